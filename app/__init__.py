@@ -1,0 +1,46 @@
+"""Finds formulaic language in corpora and text.
+
+Names are imported when first used, so that a program pays only for what it calls.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from setphrase.api.labelling import evaluate, label
+    from setphrase.api.scanning import ScanSummary, scan
+    from setphrase.api.store import Store
+    from setphrase.api.training import train
+    from setphrase.corpus.errors import SetphraseError
+    from setphrase.models.identifier.labeller import Labeller
+
+__all__ = [
+    "Labeller",
+    "ScanSummary",
+    "SetphraseError",
+    "Store",
+    "evaluate",
+    "label",
+    "scan",
+    "train",
+]
+_MODULES = {
+    "Labeller": "models.identifier.labeller",
+    "ScanSummary": "api.scanning",
+    "SetphraseError": "corpus.errors",
+    "Store": "api.store",
+    "evaluate": "api.labelling",
+    "label": "api.labelling",
+    "scan": "api.scanning",
+    "train": "api.training",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'setphrase' has no attribute {name!r}")
+    return getattr(import_module(f"setphrase.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,3 @@
+from setphrase.cli.main import main
+
+main()

@@ -1,0 +1,44 @@
+"""Progress and notes, on stderr."""
+
+import sys
+from typing import Any
+
+from tqdm import tqdm
+
+from setphrase.corpus.documents import BadRecord
+
+_SHOWN_BAD_RECORDS = 20
+
+
+def note(message: str) -> None:
+    tqdm.write(message, sys.stderr)
+
+
+def progress_bar(title: str, total: float | None, unit: str, *, show: bool) -> "tqdm[Any]":
+    """Appears only once the work has proved long. Without a terminal it updates seldom."""
+    is_terminal = sys.stderr.isatty()
+    return tqdm(
+        desc=title,
+        total=total,
+        unit=unit,
+        unit_scale=True,
+        delay=1 if is_terminal else 10,
+        mininterval=0.1 if is_terminal else 10,
+        leave=not is_terminal,
+        disable=not show,
+    )
+
+
+class BadRecordLog:
+    """Names the first few bad records and counts them all."""
+
+    def __init__(self, *, show: bool = True) -> None:
+        self.count = 0
+        self._show = show
+
+    def __call__(self, record: BadRecord) -> None:
+        self.count += 1
+        if self._show and self.count <= _SHOWN_BAD_RECORDS:
+            note(str(record))
+        elif self._show and self.count == _SHOWN_BAD_RECORDS + 1:
+            note("Further bad records are counted, but not shown.")

@@ -1,0 +1,153 @@
+"""Trains a model."""
+
+import shutil
+import tempfile
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from setphrase.api.arguments import PathLike, Paths, absolute, as_list
+from setphrase.api.progress import note
+from setphrase.api.scanning import scan
+from setphrase.corpus.arrays import Floats
+from setphrase.corpus.errors import SetphraseError
+from setphrase.corpus.reading.annotated import AnnotatedSentence, read_annotated
+from setphrase.corpus.reading.decoding import UnreadableFileError, read_text
+from setphrase.corpus.store.snapshot import query
+from setphrase.models.identifier.features import WordStatistics
+from setphrase.models.identifier.model import (
+    SHIPPED_MODEL,
+    Knowledge,
+    check_destination,
+    load_model,
+    save_model,
+)
+from setphrase.models.identifier.syntax import load_pipeline
+from setphrase.workers.runtime import connected
+
+if TYPE_CHECKING:
+    from setphrase.models.training.planning import Plan
+
+
+def train(
+    files: Paths,
+    output: PathLike,
+    *,
+    dev: PathLike | None = None,
+    store: PathLike | None = None,
+    base: PathLike | None = None,
+    spacy: str | None = None,
+    lang: str | None = None,
+    known_phrases: PathLike | None = None,
+    epochs: int | None = None,
+    seed: int = 0,
+    workers: int = 1,
+    address: str | None = None,
+    progress: bool = False,
+) -> dict[str, float]:
+    """Fit a model to annotated files on Ray Train. Returns the kept epoch and its dev scores.
+
+    store: where vectors and mutual information come from; by default, the files' own text.
+    base: a model to fine-tune; "en" is the shipped one.
+    spacy: a pipeline that gives tags and heads, in training and in use.
+    known_phrases: a list, a phrase a line, whose matches the network sees.
+    """
+    if missing := [m for m in ("torch", "torch_geometric", "onnx", "pandas") if not find_spec(m)]:
+        raise SetphraseError(
+            f"Training needs {missing[0]}. Install setphrase with its [train] extra."
+        )
+    if workers < 1 or (epochs is not None and epochs < 1):
+        raise SetphraseError("The numbers of workers and of epochs must be positive.")
+    if base and (store or spacy or lang or known_phrases):
+        raise SetphraseError("A fine-tuned model keeps its base's store, pipeline and phrases.")
+    check_destination(absolute(output))
+    sentences = [s for file in as_list(files) for s in read_annotated(Path(file))]
+    dev_sentences = read_annotated(Path(dev)) if dev else []
+    for marked, what in ((sentences, "the training files"), (dev_sentences, str(dev))):
+        if marked and not any(sentence.expressions for sentence in marked):
+            raise SetphraseError(
+                f"No multiword expression is marked in {what}. "
+                "Give a cupt, CoNLL-U-Lex or DiMSUM file that has some."
+            )
+
+    from setphrase.models.training import dataset, planning
+
+    if base:
+        model = load_model(SHIPPED_MODEL if base == "en" else Path(base))
+        knowledge, plan = planning.fine_tuning(sentences, dev_sentences, model)
+    else:
+        pipeline = load_pipeline(spacy) if spacy else None
+        language = lang or (pipeline.lang if pipeline else None)
+        phrases = _phrase_list(Path(known_phrases)) if known_phrases else []
+        if progress:
+            note("Training word vectors and preparing the examples.")
+        language, statistics, vectors = _statistics(store, sentences, language)
+        resources = dataset.Resources(
+            language=language, statistics=statistics, phrases=phrases, pipeline=pipeline
+        )
+        knowledge, plan = planning.from_scratch(sentences, dev_sentences, resources, vectors)
+    plan = replace(plan, epochs=epochs or plan.epochs, seed=seed)
+    return fit_and_save(knowledge, plan, absolute(output), workers, address, progress)
+
+
+def _phrase_list(path: Path) -> list[str]:
+    try:
+        return read_text(path, None).splitlines()
+    except UnreadableFileError as error:
+        raise SetphraseError(f"{path} {error}.") from error
+
+
+def _statistics(
+    store: PathLike | None, sentences: Sequence[AnnotatedSentence], language: str | None
+) -> tuple[str, WordStatistics, Floats]:
+    from setphrase.models.training.statistics import learn_statistics
+
+    with tempfile.TemporaryDirectory(prefix="setphrase-") as folder:
+        if store is None:
+            store, text = Path(folder) / "store", Path(folder) / "text.txt"
+            text.write_text("\n".join(" ".join(s.words) for s in sentences), "utf-8")
+            scan(text, store, workers=1, label=False, lang=language, lines=True, encoding="utf-8")
+        held = query(absolute(store), lambda snapshot: snapshot.manifest.settings.language)
+        if language not in (None, held):
+            raise SetphraseError(f"{store} holds the language {held!r}, not {language!r}.")
+        return held, *query(absolute(store), learn_statistics)
+
+
+def fit_and_save(
+    knowledge: Knowledge,
+    plan: "Plan",
+    output: Path,
+    workers: int = 1,
+    address: str | None = None,
+    progress: bool = True,
+) -> dict[str, float]:
+    """Checkpoints lie beside the model until it is saved, so the same call resumes."""
+    from setphrase.models.training.export import export
+
+    def report(metrics: dict[str, float]) -> None:
+        if progress:
+            scores = "".join(f", dev {k} {v:.1f}" for k, v in metrics.items() if k != "epoch")
+            note(f"Epoch {metrics['epoch']} of {plan.epochs}{scores}")
+
+    checkpoints = output.with_name(f"{output.name}.checkpoints")
+    run = checkpoints / plan.fingerprint()
+    checkpoints.mkdir(parents=True, exist_ok=True)
+    with connected(address, workers):
+        from setphrase.workers.training import fit
+
+        best = fit(plan, workers=workers, folder=run, on_epoch=report)
+    metrics: dict[str, float] = best["metrics"]
+    training = {
+        "architecture": asdict(plan.architecture),
+        "tokens": len(plan.examples.pos),
+        "epochs": plan.epochs,
+        "seed": plan.seed,
+        "kept": metrics,
+    }
+    save_model(output, knowledge, export(plan.architecture, best["weights"]), training)
+    shutil.rmtree(run)
+    if not any(checkpoints.iterdir()):
+        checkpoints.rmdir()
+    return metrics

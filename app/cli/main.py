@@ -1,0 +1,42 @@
+"""The `setphrase` command. Commands import what they need when they run, so `--help` is quick."""
+
+from typing import Any
+
+import click
+
+from setphrase.cli import label, models, queries, scan
+from setphrase.corpus.errors import SetphraseError
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except SetphraseError as error:
+            raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            # Click ends quietly on this one.
+            raise
+        except OSError as error:
+            raise click.ClickException(str(error)) from error
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(
+    cls=_Commands,
+    commands=[
+        scan.scan,
+        queries.phrases,
+        queries.count,
+        queries.collocates,
+        label.label,
+        models.train,
+        models.evaluate,
+    ],
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+)
+@click.version_option(package_name="setphrase")
+def main() -> None:
+    """Find idioms, phrasal verbs, compounds and sentence frames in corpora and text."""

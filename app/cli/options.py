@@ -1,0 +1,59 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from setphrase.corpus.reading.options import DATE_ORDERS, INPUT_FORMATS
+
+Decorator = Callable[[Any], Any]
+ROW_FORMATS = ("table", "jsonl", "csv", "parquet")
+POSITIVE = click.IntRange(min=1)
+
+
+def _together(*options: Decorator) -> Decorator:
+    def decorate(command: Any) -> Any:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def given(**options: Any) -> dict[str, Any]:
+    """Without those left unset, so that the Python interface's defaults apply."""
+    return {name: value for name, value in options.items() if value is not None}
+
+
+reading = _together(
+    click.option("--lines", is_flag=True, help="Plain text has a document a line, not a file."),
+    click.option(
+        "--input-format", type=click.Choice(INPUT_FORMATS), help="[default: by extension]"
+    ),
+    click.option("--encoding", help="[default: UTF-8, UTF-16 or Windows-1252, detected]"),
+    click.option("--text-field", default="text", metavar="NAME", help="The field with the text."),
+    *(
+        click.option(f"--{role}-field", metavar="NAME", help=f"[default: {role}, if present]")
+        for role in ("id", "time", "group")
+    ),
+    click.option("--date-order", type=click.Choice(DATE_ORDERS), help="For dates like 01/02/2024."),
+)
+output = click.option("-o", "--output", metavar="FILE", help="Write here instead of to stdout.")
+row_format = click.option(
+    "--format", "form", type=click.Choice(ROW_FORMATS), help="[default: by extension, or table]"
+)
+rows = _together(row_format, output)
+model = click.option("--model", metavar="MODEL", help="[default: the shipped English model]")
+threshold = click.option(
+    "--threshold", type=float, help="The least probability of a span.  [default: 0.35]"
+)
+address = click.option("--address", metavar="RAY", help="Join this Ray cluster.")
+
+
+def top(default: int) -> Decorator:
+    return click.option(
+        "--top",
+        type=click.IntRange(min=0),
+        help=f"How many rows; 0 is all.  [default: {default} in a table, otherwise all]",
+    )

@@ -1,0 +1,34 @@
+"""Keeps libraries from loading optional packages that a command has no use for."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.abc import MetaPathFinder
+
+
+@contextmanager
+def _hidden(module: str) -> Iterator[None]:
+    class Refusal(MetaPathFinder):
+        def find_spec(self, fullname: str, path: object, target: object = None) -> None:
+            if fullname == module:
+                raise ModuleNotFoundError(name=module)
+
+    sys.meta_path.insert(0, refusal := Refusal())
+    try:
+        yield
+    finally:
+        sys.meta_path.remove(refusal)
+
+
+def start_arrow() -> None:
+    """Arrow imports pandas, where installed, to ask whether a list is a Series: a quarter second."""
+    import pyarrow
+
+    with _hidden("pandas"):
+        pyarrow.array([])
+
+
+def start_numba() -> None:
+    """Numba imports SciPy, where installed, for linear algebra that no kernel uses: as long again."""
+    with _hidden("scipy"):
+        import numba.np.arraymath  # noqa: F401

@@ -1,0 +1,1 @@
+"""Documents, file formats, tokens, sentences and the store on disk."""

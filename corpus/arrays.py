@@ -1,0 +1,33 @@
+"""Array types, and helpers for ragged data held as values plus offsets."""
+
+from collections.abc import Sequence, Sized
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+Bools = NDArray[np.bool_]
+
+
+def lengths_of(items: Sequence[Sized]) -> Ints:
+    return np.fromiter(map(len, items), np.int64, len(items))
+
+
+def offsets_of(lengths: Ints | Bools) -> Ints:
+    """Where each of consecutive runs begins, and where the last one ends."""
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+def owners_of(offsets: Ints) -> Ints:
+    """The run that each value belongs to."""
+    return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
+
+
+def concatenated_ranges(starts: Ints, lengths: Ints) -> Ints:
+    offsets = offsets_of(lengths)
+    ranges: Ints = np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
+    return ranges

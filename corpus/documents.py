@@ -1,0 +1,30 @@
+"""Documents, and the records that could not become one."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+# Counted in characters or, for a file that is one document, in bytes.
+MAX_DOCUMENT_SIZE = 256 * 2**20
+
+
+class Document(NamedTuple):
+    id: str | None
+    text: str
+    time: datetime | None = None
+    group: str | None = None
+    # The original lines of a CoNLL-U or cupt document, whose tokens and sentences are kept.
+    conll: str | None = None
+
+
+class BadRecord(NamedTuple):
+    file: str
+    line: int | None
+    reason: str
+    content: str = ""
+
+    def __str__(self) -> str:
+        place = self.file if self.line is None else f"{self.file}:{self.line}"
+        return f"{place}: {self.reason}"
+
+
+Record = Document | BadRecord

@@ -1,0 +1,85 @@
+"""CSV and TSV as spreadsheets save them."""
+
+import csv
+from collections import deque
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from setphrase.corpus.documents import MAX_DOCUMENT_SIZE, BadRecord
+from setphrase.corpus.reading.decoding import UNDECODED_REASON, has_undecoded_bytes
+from setphrase.corpus.reading.fields import Row, field_key, resolve_fields
+from setphrase.corpus.reading.options import ReadOptions
+from setphrase.corpus.reading.sources import Source
+
+# How far down, below any title rows, the header may stand.
+_HEADER_LINES = 50
+
+
+def _find_header(head: list[str], separators: str, text_field: str) -> tuple[int, str, list[str]]:
+    """The first row that names the text column; failing that, the widest row."""
+    candidates = []
+    for number, line in enumerate(head):
+        for separator in separators:
+            names = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+            has_text = field_key(text_field) in map(field_key, names)
+            width = sum(map(bool, names))
+            rank = (has_text, -number, width) if has_text else (has_text, width, -number)
+            candidates.append((rank, number, separator, names))
+    return max(candidates, key=lambda candidate: candidate[0])[1:]
+
+
+def read_delimited(
+    lines: Iterator[str], usual_separator: str, source: Source, options: ReadOptions
+) -> Iterator[Row | BadRecord]:
+    csv.field_size_limit(MAX_DOCUMENT_SIZE)
+    head = list(islice(lines, _HEADER_LINES))
+    if not any(line.strip() for line in head):
+        return
+    number, separator, names = _find_header(head, usual_separator + ",;\t|", options.text_field)
+    resolve_fields(filter(None, names), source, options)
+    while not names[-1]:
+        names.pop()
+    rows = _split(chain(head[number + 1 :], lines), separator, number + 2)
+    for line, cells, content in rows:
+        if cells is None:
+            yield BadRecord(source.name, line, "has an unmatched quotation mark", content)
+        elif has_undecoded_bytes(content):
+            yield BadRecord(source.name, line, UNDECODED_REASON, content)
+        elif cells[: len(names)] == names or not any(map(str.strip, cells)):
+            continue
+        elif not any(map(str.strip, cells[len(names) :])):
+            yield line, dict(zip(names, cells, strict=False))
+        elif len(names) == 1:
+            # With one column, a spreadsheet quotes only its own separator, which we never saw.
+            yield line, {names[0]: separator.join(cells)}
+        else:
+            reason = f"has {len(cells)} fields where the header has {len(names)}"
+            yield BadRecord(source.name, line, reason, content)
+
+
+def _split(
+    lines: Iterator[str], separator: str, line: int
+) -> Iterator[tuple[int, list[str] | None, str]]:
+    """Each record's first line number, cells and text. A stray quote costs only its own line."""
+    taken: list[str] = []
+    returned: deque[str] = deque()
+
+    def next_line() -> str:
+        text = returned.popleft() if returned else next(lines, "")
+        taken.append(text)
+        return text
+
+    while True:
+        try:
+            for cells in csv.reader(iter(next_line, ""), delimiter=separator, strict=True):
+                yield line, cells, "".join(taken)
+                line += len(taken)
+                taken.clear()
+            return
+        except csv.Error:
+            # Tab-separated files often quote nothing, and then a quotation mark is just text.
+            literal = taken[0].rstrip("\n").split(separator) if separator == "\t" else None
+            yield line, literal, taken[0]
+            returned.extendleft(reversed(taken[1:]))
+            line += 1
+            taken.clear()

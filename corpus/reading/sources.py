@@ -1,0 +1,114 @@
+"""Turns paths, folders, globs and `-` into the files to read."""
+
+import glob
+import hashlib
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import astuple
+from pathlib import Path
+from typing import NamedTuple
+
+from setphrase.corpus.errors import SetphraseError
+from setphrase.corpus.reading.options import ReadOptions
+from setphrase.corpus.store.manifest import MANIFEST_NAME
+
+STDIN = "-"
+_BLOCK = 2**20
+
+
+class Source(NamedTuple):
+    path: Path
+    # As the user would write it: for messages and default ids.
+    name: str
+    # What makes it the same source in a later scan. A pipe has only its content.
+    key: str
+    size: int
+    # Its folder below the one that the user named.
+    group: str | None = None
+
+    @property
+    def is_piped(self) -> bool:
+        return self.key.startswith("pipe:")
+
+    def digest(self, options: ReadOptions) -> str:
+        """Changes with the content, and with how it is read."""
+        return _digest(self.path, repr([(i, v) for i, v in enumerate(astuple(options)) if v]))
+
+
+def _digest(path: Path, salt: str) -> str:
+    digest = hashlib.sha256(salt.encode())
+    with path.open("rb", buffering=0) as stream:
+        while block := stream.read(_BLOCK):
+            digest.update(block)
+    return digest.hexdigest()[:32]
+
+
+@contextmanager
+def find_sources(inputs: Iterable[str | os.PathLike[str]]) -> Iterator[list[Source]]:
+    """Each file once, in a fixed order. Pipes are copied to files that last for the context."""
+    with tempfile.TemporaryDirectory(prefix="setphrase-") as spool:
+        sources: dict[str, Source] = {}
+        for given in map(os.fspath, inputs):
+            found = list(_expand(given, Path(spool) / str(len(sources))))
+            if not found:
+                raise SetphraseError(f"There are no files to read in {given}.")
+            for source in found:
+                sources.setdefault(source.key, source)
+        yield list(sources.values())
+
+
+def _expand(given: str, spool: Path) -> Iterator[Source]:
+    path = Path(given).expanduser()
+    if given == STDIN or path.is_fifo() or path.is_char_device():
+        with spool.open("wb") as copy:
+            if given == STDIN:
+                shutil.copyfileobj(sys.stdin.buffer, copy)
+            else:
+                with path.open("rb") as pipe:
+                    shutil.copyfileobj(pipe, copy)
+        name = "stdin" if given == STDIN else given
+        yield Source(spool, name, f"pipe:{_digest(spool, '')}", spool.stat().st_size)
+    elif path.is_dir():
+        yield from _walk(path.resolve(), given, None, set())
+    elif path.is_file():
+        yield _source(str(path.resolve()), given, path.stat().st_size, None)
+    elif matches := sorted(glob.glob(str(path), recursive=True)):  # noqa: PTH207
+        for match in map(Path, matches):
+            if match.is_file():
+                if not any((folder / MANIFEST_NAME).exists() for folder in match.parents[:2]):
+                    yield _source(str(match.resolve()), str(match), match.stat().st_size, None)
+            elif match.is_dir() and "**" not in given:
+                yield from _walk(match.resolve(), str(match), match.name, set())
+    else:
+        raise SetphraseError(f"No such file or folder: {given}")
+
+
+def _printable(name: str) -> str:
+    """File names needn't be valid Unicode; Parquet's strings must."""
+    return os.fsencode(name).decode(errors="backslashreplace")
+
+
+def _source(real_path: str, name: str, size: int, group: str | None) -> Source:
+    key = _printable(real_path)
+    return Source(Path(real_path), _printable(name), key, size, group and _printable(group))
+
+
+def _walk(folder: Path, name: str, group: str | None, visited: set[Path]) -> Iterator[Source]:
+    """Hidden files and stores are passed over."""
+    if folder in visited or (folder / MANIFEST_NAME).exists():
+        return
+    visited.add(folder)
+    prefix = "" if Path(name) == Path() else f"{Path(name).as_posix().rstrip('/')}/"
+    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+        if entry.name.startswith("."):
+            continue
+        real_path = os.path.realpath(entry) if entry.is_symlink() else entry.path
+        if entry.is_dir():
+            subgroup = f"{group}/{entry.name}" if group else entry.name
+            yield from _walk(Path(real_path), prefix + entry.name, subgroup, visited)
+        elif entry.is_file():
+            yield _source(real_path, prefix + entry.name, entry.stat().st_size, group)

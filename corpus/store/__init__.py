@@ -1,0 +1,1 @@
+"""The store on disk: segments, count tables and commits."""

@@ -1,0 +1,92 @@
+"""The manifest: the one file that says which other files make up a store."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from setphrase.corpus.errors import SetphraseError
+
+FORMAT_VERSION = 1
+MANIFEST_NAME = "setphrase-store.json"
+MAX_PHRASE_WORDS = 8
+MAX_WINDOW = 10
+# The least common multiple of 1 to 10. Weights of 1/d are whole multiples of its inverse, so their
+# sums don't depend on the order of addition, and so not on sharding.
+WEIGHT_SCALE = 2520
+
+COUNT_TABLES = ("words", "ngrams", "pairs")
+SEGMENT_TABLES = ("documents", "sources", "index")
+TABLES = (*COUNT_TABLES, *SEGMENT_TABLES, "spans")
+
+
+def file_of(table: str, name: str) -> str:
+    return f"{table}/{name}.{'arrow' if table == 'index' else 'parquet'}"
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Fixed by a store's first documents."""
+
+    language: str = "en"
+    window: int = MAX_WINDOW
+    # N-grams seen this often have rows. The index answers for the rest.
+    ngram_floor: int = 5
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.window <= MAX_WINDOW:
+            raise SetphraseError(f"A store's window is from 1 to {MAX_WINDOW}, not {self.window}.")
+
+
+@dataclass(frozen=True)
+class Segment:
+    """Some documents, with their sources and index. Never changed once written."""
+
+    name: str
+    documents: int
+    words: int
+    # The model that labelled it, and the name of its file of spans.
+    model: str | None = None
+    spans: str | None = None
+
+
+@dataclass(frozen=True)
+class Manifest:
+    settings: Settings = field(default_factory=Settings)
+    commit: int = 0
+    segments: list[Segment] = field(default_factory=list)
+    # For each commit that changed the counts, its files in the count tables, which share no key.
+    runs: list[list[str]] = field(default_factory=list)
+
+    def files(self) -> set[str]:
+        files = {
+            file_of(table, name) for table in COUNT_TABLES for run in self.runs for name in run
+        }
+        for segment in self.segments:
+            files.update(file_of(table, segment.name) for table in SEGMENT_TABLES)
+            if segment.spans:
+                files.add(file_of("spans", segment.spans))
+        return files
+
+    def to_json(self) -> str:
+        content = {"format": FORMAT_VERSION, **asdict(self), "files": sorted(self.files())}
+        return json.dumps(content, indent=1)
+
+    @classmethod
+    def read(cls, store: Path) -> "Manifest":
+        try:
+            content = json.loads((store / MANIFEST_NAME).read_bytes())
+            if content["format"] > FORMAT_VERSION:
+                raise SetphraseError(
+                    f"{store} has store format {content['format']}, and this setphrase reads up to "
+                    f"{FORMAT_VERSION}. Upgrade setphrase."
+                )
+            segments = [Segment(**segment) for segment in content["segments"]]
+            return cls(
+                Settings(**content["settings"]), content["commit"], segments, content["runs"]
+            )
+        except (FileNotFoundError, NotADirectoryError) as error:
+            raise SetphraseError(
+                f"{store} is not a store. Make one with: setphrase scan INPUT -o {store}"
+            ) from error
+        except (KeyError, TypeError, ValueError) as error:
+            raise SetphraseError(f"{store / MANIFEST_NAME} is damaged: {error!r}") from error

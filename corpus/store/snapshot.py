@@ -1,0 +1,87 @@
+"""Reads a store as one commit left it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from setphrase.corpus.errors import SetphraseError
+from setphrase.corpus.store.index import Index
+from setphrase.corpus.store.manifest import Manifest, Segment, file_of
+from setphrase.corpus.store.schemas import SCHEMAS
+
+Result = TypeVar("Result")
+
+
+class DamagedStoreError(SetphraseError):
+    pass
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    path: Path
+    manifest: Manifest
+
+    @classmethod
+    def latest(cls, path: Path) -> "Snapshot":
+        return cls(path, Manifest.read(path))
+
+    @contextmanager
+    def _opening(self, table: str, name: str) -> Iterator[Path]:
+        path = self.path / file_of(table, name)
+        try:
+            yield path
+        except (OSError, pa.ArrowInvalid) as error:
+            raise DamagedStoreError(
+                f"Can't read {path}: {error}. Restore it, or scan the corpus into a new store."
+            ) from error
+
+    def index(self, segment: Segment) -> Index:
+        with self._opening("index", segment.name) as path:
+            return Index.map(path)
+
+    def read(self, table: str, names: Sequence[str], columns: list[str] | None = None) -> pa.Table:
+        parts = []
+        for name in names:
+            with self._opening(table, name) as path, pq.ParquetFile(path) as file:
+                parts.append(file.read(columns))
+        empty = SCHEMAS[table].empty_table()
+        return pa.concat_tables(parts or [empty.select(columns or empty.column_names)])
+
+    def spans(self, columns: list[str] | None = None) -> pa.Table:
+        return self.read("spans", [s.spans for s in self.manifest.segments if s.spans], columns)
+
+    def counts(self, table: str) -> pa.Table:
+        """A count table with a row for each key: the sum of every commit's changes."""
+        rows = self.read(table, [name for run in self.manifest.runs for name in run])
+        if len(self.manifest.runs) < 2 or not len(rows):
+            return rows
+        # The last two columns are the amounts.
+        keys, amounts = rows.column_names[:-2], rows.column_names[-2:]
+        sums = rows.unify_dictionaries().group_by(keys).aggregate([(a, "sum") for a in amounts])
+        sums = sums.select([*keys, *(f"{a}_sum" for a in amounts)]).rename_columns(keys + amounts)
+        return sums.filter(pc.greater(sums["count"], 0))
+
+    @property
+    def words(self) -> int:
+        return sum(segment.words for segment in self.manifest.segments)
+
+    @property
+    def documents(self) -> int:
+        return sum(segment.documents for segment in self.manifest.segments)
+
+
+def query(path: Path, ask: Callable[[Snapshot], Result]) -> Result:
+    """Answer from one commit. Readers take no lock: if a writer retires a file, start again."""
+    while True:
+        snapshot = Snapshot.latest(path)
+        try:
+            return ask(snapshot)
+        except DamagedStoreError:
+            if Manifest.read(path).commit == snapshot.manifest.commit:
+                raise

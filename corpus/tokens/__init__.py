@@ -1,0 +1,1 @@
+"""The tokeniser and sentence splitter that counting and labelling share."""

@@ -1,0 +1,91 @@
+"""The tokens of a batch of documents, as arrays."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+
+from setphrase.corpus.arrays import Bools, Ints, lengths_of, offsets_of
+from setphrase.corpus.tokens.spelling import clean_form
+from setphrase.corpus.tokens.traits import HYPHEN, WORD, traits_of
+
+
+def intern(strings: Sequence[str]) -> tuple[list[str], Ints]:
+    """The distinct strings, and each string's place among them."""
+    distinct = list(dict.fromkeys(strings))
+    ids = dict(zip(distinct, range(len(distinct)), strict=True))
+    return distinct, np.fromiter(map(ids.__getitem__, strings), np.int32, len(strings))
+
+
+@dataclass(frozen=True)
+class Tokens:
+    # Cleaned spellings in their own case, and the traits of each.
+    forms: list[str]
+    traits: Ints
+    form_ids: Ints
+    # Code points into the document's text, end exclusive.
+    starts: Ints
+    ends: Ints
+    # Into the tokens.
+    sentence_offsets: Ints
+    # Into the sentences.
+    document_offsets: Ints
+
+    @classmethod
+    def from_words(
+        cls,
+        sentences: Sequence[Sequence[str]],
+        *,
+        starts: Sequence[int] | None = None,
+        sentences_per_document: Sequence[int] | None = None,
+    ) -> "Tokens":
+        """Ready-made tokens. By default they are one document, with a space after each."""
+        words = list(chain.from_iterable(sentences))
+        lengths = lengths_of(words)
+        first = offsets_of(lengths + 1)[:-1] if starts is None else np.array(starts, np.int64)
+        spellings, form_ids = intern(words)
+        forms = [clean_form(spelling) for spelling in spellings]
+        sizes = [len(sentences)] if sentences_per_document is None else sentences_per_document
+        return cls(
+            forms,
+            traits_of(forms),
+            form_ids,
+            first.astype(np.int32),
+            (first + lengths).astype(np.int32),
+            offsets_of(lengths_of(sentences)),
+            offsets_of(np.array(sizes, np.int64)),
+        )
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["Tokens"]) -> "Tokens":
+        if len(parts) == 1:
+            return parts[0]
+        bases = offsets_of(lengths_of([part.forms for part in parts])).tolist()
+        return cls(
+            [form for part in parts for form in part.forms],
+            np.concatenate([part.traits for part in parts]),
+            np.concatenate([part.form_ids + bases[index] for index, part in enumerate(parts)]),
+            np.concatenate([part.starts for part in parts]),
+            np.concatenate([part.ends for part in parts]),
+            offsets_of(np.concatenate([np.diff(part.sentence_offsets) for part in parts])),
+            offsets_of(np.concatenate([np.diff(part.document_offsets) for part in parts])),
+        )
+
+    def sentences(self) -> list[list[str]]:
+        words = [self.forms[form] for form in self.form_ids.tolist()]
+        bounds = self.sentence_offsets.tolist()
+        return [words[start:end] for start, end in zip(bounds, bounds[1:], strict=False)]
+
+    def is_counted(self) -> Bools:
+        """Which tokens are words. A hyphen is one where it joins two others, as in "long-term"."""
+        traits = self.traits[self.form_ids]
+        is_word: Bools = (traits & WORD).astype(bool)
+        hyphens = np.flatnonzero(traits[1:-1] == HYPHEN) + 1
+        is_word[hyphens] = (
+            is_word[hyphens - 1]
+            & is_word[hyphens + 1]
+            & (self.ends[hyphens - 1] == self.starts[hyphens])
+            & (self.ends[hyphens] == self.starts[hyphens + 1])
+        )
+        return is_word

@@ -1,0 +1,85 @@
+"""Lays chunks' tokens out in text order and finds where sentences begin."""
+
+import numpy as np
+
+from setphrase.corpus.arrays import Ints
+from setphrase.corpus.compiled import kernel
+from setphrase.corpus.tokens.traits import (
+    ABBREVIATION,
+    CAPITALISED,
+    CLOSER,
+    HAS_LOWER_CASE,
+    OPENING_WORD,
+    STOP,
+    WEAK_STOP,
+    WIDE_STOP,
+    WORD,
+)
+
+_ENDINGS = STOP | WIDE_STOP | WEAK_STOP | ABBREVIATION
+_TITLE_CASE = CAPITALISED | HAS_LOWER_CASE
+
+
+@kernel
+def _begins_sentence(ending: int, traits: int, is_spaced: bool) -> bool:
+    """Whether a token begins a sentence, given the traits of the possible ending before it."""
+    if ending & WIDE_STOP:
+        return not traits & (CLOSER | WIDE_STOP)
+    if not is_spaced or traits & (STOP | WEAK_STOP):
+        return False
+    if ending & STOP:
+        # "Why?" he asked.
+        return not (ending & CLOSER and traits & HAS_LOWER_CASE and not traits & CAPITALISED)
+    return bool(traits & (CAPITALISED if ending & WEAK_STOP else OPENING_WORD))
+
+
+@kernel
+def lay_out(
+    chunk_ids: Ints,
+    chunk_starts: Ints,
+    line_ends: Ints,
+    document_chunks: Ints,
+    piece_offsets: Ints,
+    pieces: Ints,
+) -> tuple[Ints, Ints, Ints, Ints, Ints]:
+    """Form ids, starts, ends, sentence offsets and document offsets.
+
+    A row of `pieces` is a form id, a start and an end within the chunk, and the form's traits.
+    A single line end is only wrapping, unless it follows a headline in capitals.
+    """
+    total = 0
+    for chunk in chunk_ids:
+        total += piece_offsets[chunk + 1] - piece_offsets[chunk]
+    form_ids = np.empty(total, np.int32)
+    starts, ends = np.empty(total, np.int32), np.empty(total, np.int32)
+    sentence_offsets = np.empty(total + 1, np.int64)
+    document_offsets = np.zeros(len(document_chunks), np.int64)
+    token = sentences = 0
+    for document in range(len(document_chunks) - 1):
+        must_begin = True
+        ending = sentence_traits = capitalised_words = 0
+        for at in range(document_chunks[document], document_chunks[document + 1]):
+            first, last = piece_offsets[chunk_ids[at]], piece_offsets[chunk_ids[at] + 1]
+            must_begin |= line_ends[at] > 1
+            for piece in range(first, last):
+                traits = pieces[piece, 3]
+                if line_ends[at] and piece == first and traits & _TITLE_CASE == _TITLE_CASE:
+                    must_begin |= capitalised_words > 2 and not sentence_traits & HAS_LOWER_CASE
+                if must_begin or (ending and _begins_sentence(ending, traits, piece == first)):
+                    sentence_offsets[sentences] = token
+                    sentences += 1
+                    must_begin = False
+                    ending = sentence_traits = capitalised_words = 0
+                if ending and traits & CLOSER:
+                    ending |= CLOSER
+                elif not (ending & STOP and traits & WEAK_STOP):
+                    ending = traits & _ENDINGS
+                sentence_traits |= traits
+                capitalised_words += traits & (WORD | CAPITALISED) == WORD | CAPITALISED
+                form_ids[token] = pieces[piece, 0]
+                starts[token] = chunk_starts[at] + pieces[piece, 1]
+                ends[token] = chunk_starts[at] + pieces[piece, 2]
+                token += 1
+        document_offsets[document + 1] = sentences
+    sentence_offsets[sentences] = token
+    return form_ids, starts, ends, sentence_offsets[: sentences + 1].copy(), document_offsets

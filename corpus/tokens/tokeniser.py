@@ -1,0 +1,65 @@
+"""Text to tokens and sentences, with offsets into the user's own text."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+import numpy as np
+
+from setphrase.corpus.arrays import lengths_of, offsets_of
+from setphrase.corpus.conll import parse_conll
+from setphrase.corpus.documents import Document
+from setphrase.corpus.tokens.batch import Tokens, intern
+from setphrase.corpus.tokens.chunks import find_chunks
+from setphrase.corpus.tokens.rules import split_chunks, splitter_for
+from setphrase.corpus.tokens.sentences import lay_out
+from setphrase.corpus.tokens.traits import traits_of
+
+
+def tokenise(documents: Sequence[Document], language: str) -> Tokens:
+    """CoNLL documents keep their own tokens; the rest are split by the language's rules."""
+    parts = []
+    for is_plain, run in groupby(documents, lambda document: document.conll is None):
+        if is_plain:
+            parts.append(tokenise_texts([document.text for document in run], language))
+        else:
+            parts.append(_own_tokens([document.conll or "" for document in run]))
+    return Tokens.concatenate(parts or [tokenise_texts([], language)])
+
+
+def tokenise_texts(texts: Sequence[str], language: str) -> Tokens:
+    # A lone surrogate becomes one question mark, so offsets hold.
+    encoded = [text.encode(errors="replace") for text in texts]
+    chunks = find_chunks(
+        np.frombuffer(b"".join(encoded), np.uint8), offsets_of(lengths_of(encoded))
+    )
+    pieces = split_chunks(chunks.distinct, splitter_for(language))
+    forms, form_ids = intern(pieces.forms)
+    traits = traits_of(forms)
+    return Tokens(
+        forms,
+        traits,
+        *lay_out(
+            chunks.ids,
+            chunks.starts,
+            chunks.line_ends,
+            chunks.document_offsets,
+            pieces.chunk_offsets,
+            np.column_stack([form_ids, pieces.starts, pieces.ends, traits[form_ids]]),
+        ),
+    )
+
+
+def _own_tokens(conll_documents: list[str]) -> Tokens:
+    """A CoNLL document's text is its sentences' texts, a line each."""
+    sentences: list[list[str]] = []
+    starts: list[int] = []
+    sizes = []
+    for conll in conll_documents:
+        base, before = 0, len(sentences)
+        for sentence in parse_conll(conll.split("\n")):
+            text, word_starts = sentence.text_and_starts()
+            sentences.append([row[1] for row in sentence.words])
+            starts += [base + start for start in word_starts]
+            base += len(text) + 1
+        sizes.append(len(sentences) - before)
+    return Tokens.from_words(sentences, starts=starts, sentences_per_document=sizes)

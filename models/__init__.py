@@ -1,0 +1,1 @@
+"""Statistics, phrases, embeddings and the identifier, as plain objects without Ray."""

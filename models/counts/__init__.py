@@ -1,0 +1,1 @@
+"""Exact, sharded, incremental counts and the association measures over them."""

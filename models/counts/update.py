@@ -1,0 +1,107 @@
+"""One shard's part in a commit: store its documents, drop replaced ones, and count the change."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from setphrase.corpus.arrays import Bools, offsets_of
+from setphrase.corpus.documents import Document
+from setphrase.corpus.store.index import Index
+from setphrase.corpus.store.manifest import Segment
+from setphrase.corpus.store.schemas import Stretch, stretches_of, table_of
+from setphrase.corpus.store.snapshot import Snapshot
+from setphrase.corpus.store.writer import Staging, new_name
+from setphrase.corpus.tokens.tokeniser import tokenise
+from setphrase.models.counts.indexing import index_tokens, select_documents
+from setphrase.models.counts.ngrams import count_ngrams
+from setphrase.models.counts.pairs import count_pairs
+from setphrase.models.counts.vocabulary import Change, share_vocabulary
+from setphrase.models.crew import Place, Progress, Task
+
+
+@dataclass(frozen=True)
+class UpdateJob:
+    snapshot: Snapshot
+    staging: Staging
+    documents: list[Document]
+    stretches: list[Stretch]
+    # Stored segments that this shard looks after: those that lose some sources, and the rest.
+    shrinking: list[tuple[Segment, set[str]]]
+    unchanged: list[Segment]
+
+
+class Staged(NamedTuple):
+    run: str
+    added: Segment | None
+    # What is left of each shrinking segment, by its old name.
+    remainders: dict[str, Segment | None]
+
+
+def update(place: Place, job: UpdateJob) -> Task[Staged]:
+    """Progress is reported in characters of the job's documents."""
+    settings, size = job.snapshot.manifest.settings, sum(len(d.text) for d in job.documents)
+    changes, unchanged = [], [job.snapshot.index(segment) for segment in job.unchanged]
+    added, remainders = None, {}
+    if job.documents:
+        index = index_tokens(tokenise(job.documents, settings.language))
+        added = _stage(job.staging, index, table_of("documents", job.documents), job.stretches)
+        changes.append(Change(index, +1))
+    for segment, sources in job.shrinking:
+        removed, kept, remainders[segment.name] = _shrink(job, segment, sources)
+        changes.append(Change(removed, -1))
+        unchanged.append(kept)
+    yield Progress(0.4 * size)
+
+    run = new_name()
+    vocabulary = yield from share_vocabulary(place, changes)
+    pairs = yield from count_pairs(place, changes, vocabulary, settings.window)
+    job.staging.write("pairs", run, pairs)
+    yield Progress(0.4 * size)
+
+    rows = yield from count_ngrams(place, changes, unchanged, vocabulary, settings.ngram_floor)
+    job.staging.write("words", run, [rows.words])
+    job.staging.write("ngrams", run, [rows.ngrams])
+    yield Progress(0.2 * size)
+    return Staged(run, added, remainders)
+
+
+def _stage(
+    staging: Staging, index: Index, documents: pa.Table, stretches: list[Stretch]
+) -> Segment:
+    name = new_name()
+    with staging.create("index", name) as sink:
+        index.write(sink)
+    staging.write("documents", name, [documents])
+    staging.write("sources", name, [table_of("sources", stretches)])
+    return Segment(name, len(documents), len(index.suffixes))
+
+
+def _shrink(
+    job: UpdateJob, segment: Segment, sources: set[str]
+) -> tuple[Index, Index, Segment | None]:
+    """The text that leaves, the text that stays, and the staged segment that holds the latter."""
+    stretches = stretches_of(job.snapshot.read("sources", [segment.name]))
+    stays = np.repeat(
+        [s.source not in sources for s in stretches], [s.documents for s in stretches]
+    )
+    index = job.snapshot.index(segment)
+    removed, kept = select_documents(index, ~stays), select_documents(index, stays)
+    if not stays.any():
+        return removed, kept, None
+    documents = job.snapshot.read("documents", [segment.name]).filter(stays)
+    remainder = _stage(
+        job.staging, kept, documents, [s for s in stretches if s.source not in sources]
+    )
+    if segment.spans:
+        spans = _surviving_spans(job.snapshot.read("spans", [segment.spans]), stays)
+        job.staging.write("spans", remainder.name, [spans])
+        remainder = replace(remainder, model=segment.model, spans=remainder.name)
+    return removed, kept, remainder
+
+
+def _surviving_spans(spans: pa.Table, stays: Bools) -> pa.Table:
+    documents = spans["document"].to_numpy()
+    renumbered = spans.set_column(0, "document", pa.array(offsets_of(stays)[documents]))
+    return renumbered.filter(stays[documents])

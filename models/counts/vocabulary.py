@@ -1,0 +1,49 @@
+"""The words of one commit, numbered alike on every shard and divided among them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from setphrase.corpus.arrays import Ints
+from setphrase.corpus.store.index import FIRST_WORD, SEPARATORS, Index
+from setphrase.models.counts.indexing import sorted_distinct
+from setphrase.models.crew import Place, Task
+
+# A word's rows grow more slowly than its frequency, since its neighbours repeat. Weighing words by
+# this power keeps the shard that owns "the" from being given too little, or too much, else.
+_LOAD_EXPONENT = 0.8
+
+
+class Change(NamedTuple):
+    """Text that enters (+1) or leaves (-1) the counts."""
+
+    text: Index
+    sign: int
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    # In the order of an index's, so that sorted data stays sorted when it is renumbered.
+    words: pa.StringArray
+    # Shard k owns whatever begins with a word from bounds[k] up to bounds[k + 1].
+    bounds: Ints
+
+    def ids_of(self, index: Index) -> Ints:
+        """For each of the index's words its number here, or -1."""
+        ids: Ints = pc.index_in(index.vocabulary, self.words).fill_null(-1).to_numpy().copy()
+        return ids
+
+
+def share_vocabulary(place: Place, changes: Sequence[Change]) -> Task[Vocabulary]:
+    own = [(change.text.vocabulary, np.diff(change.text.word_offsets)) for change in changes]
+    inbox = yield place.gather(own)
+    parts = [(pa.array(SEPARATORS), np.zeros(FIRST_WORD))] + [p for sent in inbox for p in sent]
+    words, ids = sorted_distinct(pa.concat_arrays([part[0] for part in parts]))
+    frequencies = np.bincount(ids, np.concatenate([part[1] for part in parts]))
+    load = np.cumsum(frequencies**_LOAD_EXPONENT)
+    inner = np.searchsorted(load, load[-1] * np.arange(1, place.shards) / place.shards)
+    return Vocabulary(words, np.maximum([0, *inner, len(words)], FIRST_WORD))

@@ -1,0 +1,1 @@
+"""Marks expressions in text with a trained model. Needs no torch."""

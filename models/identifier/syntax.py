@@ -1,0 +1,48 @@
+"""Parts of speech, and tags and heads from a spaCy pipeline."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from setphrase.corpus.arrays import Ints
+from setphrase.corpus.errors import SetphraseError
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+POS_TAGS = (
+    *("X", "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN"),
+    *("NUM", "PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB"),
+)
+POS_IDS = {tag: number for number, tag in enumerate(POS_TAGS)}
+
+
+def load_pipeline(name: str | Path) -> "Language":
+    import spacy
+
+    try:
+        return spacy.load(name, exclude=["ner", "lemmatizer", "senter"])
+    except OSError as error:
+        raise SetphraseError(
+            f"Can't load the spaCy pipeline {name}. Install it, or give the path of its folder."
+        ) from error
+
+
+def parse(pipeline: "Language", sentences: Sequence[list[str]]) -> Ints:
+    """Each word's tag and the distance to its head: (words, 2)."""
+    from spacy.tokens import Doc
+
+    # Without a zone, the pipeline would remember every new word for ever.
+    with pipeline.memory_zone():
+        docs = (
+            Doc(pipeline.vocab, words, sent_starts=[True] + [False] * (len(words) - 1))
+            for words in sentences
+        )
+        rows = [
+            (POS_IDS.get(token.pos_, 0), token.head.i - token.i)
+            for doc in pipeline.pipe(docs)
+            for token in doc
+        ]
+    return np.array(rows, np.int32).reshape(-1, 2)

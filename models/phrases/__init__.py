@@ -1,0 +1,1 @@
+"""The phrase list of a corpus."""

@@ -1,0 +1,1 @@
+"""Trains and exports the identifier's network. Needs the train extra."""

@@ -1,0 +1,106 @@
+"""Joins a Ray cluster, or starts a private one that stays on loopback and calls nobody."""
+
+import logging
+import os
+import secrets
+import site
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from setphrase.corpus.errors import SetphraseError
+
+_PRIVATE = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_USAGE_STATS_REPORT_URL": "disabled://",
+    # Despite its name, this is what keeps Ray off the machine's routable address.
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    # Or under `uv run` every worker would build an environment of its own.
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
+    "RAY_AUTH_MODE": "token",
+}
+# One for the life of the process, because Ray remembers the first that it sees.
+_TOKEN = secrets.token_hex(32)
+
+
+@contextmanager
+def _environment(values: dict[str, str]) -> Iterator[None]:
+    before = {name: os.environ.get(name) for name in values}
+    os.environ.update(values)
+    try:
+        yield
+    finally:
+        for name, value in before.items():
+            if value is None:
+                del os.environ[name]
+            else:
+                os.environ[name] = value
+
+
+@contextmanager
+def connected(address: str | None, cpus: int) -> Iterator[None]:
+    """Use the Ray that the program already has, or the one at the address, or a private one."""
+    address = address or os.environ.get("RAY_ADDRESS")
+    # Ray reads some settings when it is imported.
+    with _environment({} if address else _PRIVATE):
+        import ray
+
+    if ray.is_initialized():
+        yield
+        return
+    with tempfile.TemporaryDirectory(prefix="setphrase-") as home:
+        try:
+            if address and address != "local":
+                _join(address)
+            else:
+                _start(Path(home), max(cpus, os.cpu_count() or 1))
+            yield
+        finally:
+            ray.shutdown()
+
+
+def _join(address: str) -> None:
+    import ray
+
+    try:
+        ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+    except (ConnectionError, ValueError, ray.exceptions.AuthenticationError) as error:
+        raise SetphraseError(f"Can't join the Ray cluster at {address}: {error}") from error
+
+
+def _start(home: Path, cpus: int) -> None:
+    import ray
+
+    # Without this file in its home folder, Ray asks three clouds' metadata services where it is.
+    (home / "ray_bootstrap_config.yaml").write_text("{}")
+    borrowed_home = {
+        "HOME": str(home),
+        "USERPROFILE": str(home),
+        # What workers would have found through the real one: packages and compiled kernels.
+        "PYTHONUSERBASE": site.getuserbase(),
+        "XDG_CACHE_HOME": os.environ.get("XDG_CACHE_HOME", str(Path.home() / ".cache")),
+        "RAY_AUTH_TOKEN": os.environ.get("RAY_AUTH_TOKEN") or _TOKEN,
+    }
+    with _environment(_PRIVATE | borrowed_home):
+        ray.init(
+            "local",
+            num_cpus=cpus,
+            include_dashboard=False,
+            logging_level=logging.ERROR,
+            log_to_driver=False,
+            _node_ip_address="127.0.0.1",
+        )
+
+
+def is_private() -> bool:
+    """Whether the connected Ray is on loopback, and so on this machine alone."""
+    import ray
+
+    return all(node["NodeManagerAddress"] in ("127.0.0.1", "::1") for node in ray.nodes())
+
+
+def cluster_resource(name: str) -> int:
+    import ray
+
+    return int(ray.cluster_resources().get(name, 0))

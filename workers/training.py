@@ -1,0 +1,123 @@
+"""Runs a trainer on Ray Train, with a checkpoint after every epoch."""
+
+import logging
+import os
+import socket
+import tempfile
+import uuid
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import ray
+import torch
+from ray import train
+from ray.train.torch import TorchConfig, TorchTrainer, get_device
+from ray.util.queue import Queue
+
+from setphrase.corpus.errors import SetphraseError
+from setphrase.models.crew import Place
+from setphrase.models.training.planning import Plan
+from setphrase.models.training.trainer import Trainer, read_checkpoint
+from setphrase.workers.runtime import cluster_resource, is_private
+
+_RESTARTS = 2
+
+
+def _work(config: dict[str, Any]) -> None:
+    context = train.get_context()
+    place = Place(context.get_world_rank(), context.get_world_size())
+    torch.set_num_threads(config["threads"])
+    trainer = Trainer(ray.get(config["plan"]), place, get_device())
+    if checkpoint := train.get_checkpoint():
+        with checkpoint.as_directory() as folder:
+            trainer.restore(Path(folder))
+    while trainer.epoch < trainer.plan.epochs:
+        metrics = trainer.run_epoch()
+        if place.shard:
+            train.report(metrics)
+            continue
+        with tempfile.TemporaryDirectory() as folder:
+            trainer.save(Path(folder))
+            train.report(metrics, train.Checkpoint.from_directory(folder))
+        config["epochs_done"].put(metrics)
+
+
+def _meet_in_file(file: str, backend: str) -> None:
+    loopback = next(name for _, name in socket.if_nameindex() if name.startswith("lo"))
+    os.environ["GLOO_SOCKET_IFNAME"] = os.environ["NCCL_SOCKET_IFNAME"] = loopback
+    context = train.get_context()
+    torch.distributed.init_process_group(
+        backend, file, world_size=context.get_world_size(), rank=context.get_world_rank()
+    )
+
+
+class _LoopbackBackend(TorchConfig().backend_cls):  # type: ignore[misc]
+    """Torch's usual meeting point is a server on every interface, so meet in a file instead."""
+
+    def on_start(self, worker_group: Any, backend_config: "_LoopbackConfig") -> None:
+        if len(worker_group) > 1:
+            file = Path(backend_config.folder) / f"meeting-{uuid.uuid4().hex}"
+            worker_group.execute(_meet_in_file, file.as_uri(), backend_config.backend)
+
+
+@dataclass
+class _LoopbackConfig(TorchConfig):
+    folder: str = ""
+
+    @property
+    def backend_cls(self) -> type:
+        return _LoopbackBackend
+
+
+def fit(
+    plan: Plan,
+    *,
+    workers: int,
+    folder: Path,
+    on_epoch: Callable[[dict[str, float]], object],
+) -> dict[str, Any]:
+    """The best epoch's metrics and weights. A run goes on from a checkpoint in its folder."""
+    cpus, use_gpu = cluster_resource("CPU"), cluster_resource("GPU") >= workers
+    if workers > cpus:
+        raise SetphraseError(f"{workers} workers need as many CPUs, and the cluster has {cpus}.")
+    backend = "nccl" if use_gpu else "gloo"
+    # A small network gains little from more threads than this.
+    threads = min(4, cpus // workers) if is_private() else 1
+    epochs_done = Queue(actor_options={"num_cpus": 0})
+    logging.getLogger("ray.train").setLevel(logging.ERROR)
+    trainer = TorchTrainer(
+        _work,
+        train_loop_config={"plan": ray.put(plan), "threads": threads, "epochs_done": epochs_done},
+        torch_config=_LoopbackConfig(backend, folder=str(folder)) if is_private() else None,
+        scaling_config=train.ScalingConfig(
+            num_workers=workers, use_gpu=use_gpu, resources_per_worker={"CPU": threads}
+        ),
+        run_config=train.RunConfig(
+            name=folder.name,
+            storage_path=str(folder.parent),
+            checkpoint_config=train.CheckpointConfig(num_to_keep=2),
+            failure_config=train.FailureConfig(max_failures=_RESTARTS),
+        ),
+    )
+
+    def relay() -> None:
+        while (metrics := epochs_done.get()) is not None:
+            on_epoch(metrics)
+
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(relay)
+        try:
+            result = trainer.fit()
+        except train.TrainingFailedError as error:
+            raise SetphraseError(
+                f"Training failed. The same command goes on from the last checkpoint. {error}"
+            ) from error
+        finally:
+            epochs_done.put(None)
+    assert result.checkpoint is not None
+    with result.checkpoint.as_directory() as last:
+        best: dict[str, Any] = read_checkpoint(Path(last))["best"]
+    return best
