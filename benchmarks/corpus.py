@@ -1,10 +1,6 @@
-"""Writes the benchmark corpus, a document a line: python benchmarks/corpus.py CORPORA OUT.txt
-
-CORPORA is the `corpora` folder of nltk_data.
-"""
+"""The benchmark corpus: eight parts of nltk_data, a document a line."""
 
 import re
-import sys
 from pathlib import Path
 
 # Files that hold a document each, and files that are split into paragraphs or lines.
@@ -17,7 +13,7 @@ SPLIT = {
 }
 
 
-def main(corpora: Path, output: Path) -> None:
+def write_corpus(corpora: Path, output: Path) -> Path:
     with output.open("w", encoding="utf-8") as file:
         for pattern in (*WHOLE, *SPLIT):
             for path in sorted(corpora.glob(pattern)):
@@ -25,7 +21,4 @@ def main(corpora: Path, output: Path) -> None:
                 for document in re.split(SPLIT[pattern], text) if pattern in SPLIT else [text]:
                     if words := document.split():
                         print(*words, file=file)
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]))
+    return output

@@ -1,5 +1,6 @@
 """The public data behind the English model, read from nltk_data and a data folder."""
 
+import html
 import re
 import sys
 from collections.abc import Iterator
@@ -36,10 +37,8 @@ class PublicData:
     def _wordnet_entries(self, part: str) -> list[str]:
         return [line.split()[0] for line in self._wordnet_lines(f"index.{part}")]
 
-    def wordnet_phrases(self) -> list[str]:
-        entries = {
-            e for part in ("noun", "verb", "adj", "adv") for e in self._wordnet_entries(part)
-        }
+    def wordnet_phrases(self, parts: tuple[str, ...] = ("noun", "verb", "adj", "adv")) -> list[str]:
+        entries = {entry for part in parts for entry in self._wordnet_entries(part)}
         return sorted(entry.replace("_", " ") for entry in entries if re.search("[_-]", entry))
 
     def wordnet_examples(self) -> list[str]:
@@ -107,16 +106,16 @@ class PublicData:
                     sentences.append(AnnotatedSentence(words, expressions))
         return sentences
 
-    def _files(self, pattern: str) -> list[str]:
+    def _files(self, pattern: str, encoding: str = "latin-1") -> list[str]:
         paths = sorted(self.corpora.glob(pattern))
         if not paths:
             sys.exit(f"Nothing matches {self.corpora / pattern}.")
-        return [path.read_text("latin-1") for path in paths]
+        return [path.read_text(encoding) for path in paths]
 
     @cached_property
     def raw_text(self) -> dict[str, list[str]]:
         """Openly licensed English by genre. None of it is Reuters."""
-        masc = [path.read_text() for path in sorted(self.corpora.glob("masc_tagged/*/*.txt"))]
+        masc = self._files("masc_tagged/*/*.txt", "utf-8")
         return {
             "masc": [re.sub(r"_[^\s_]+(?=\s|$)", "", text).replace("\n", "\n\n") for text in masc],
             "products": [
@@ -137,6 +136,13 @@ class PublicData:
                 for author in ("austen", "bryant", "burgess", "carroll", "chesterton", "edgeworth")
                 for text in self._files(f"gutenberg/{author}-*.txt")
             ],
+            "framenet": sorted(
+                {
+                    html.unescape(sentence).replace("`", '"')
+                    for path in self.corpora.glob("framenet_v17/lu/*.xml")
+                    for sentence in re.findall("<text>([^<]+)", path.read_text("utf-8"))
+                }
+            ),
             "examples": self.wordnet_examples(),
             "definitions": self.wordnet_definitions(),
         }

@@ -97,7 +97,8 @@ def is_private() -> bool:
     """Whether the connected Ray is on loopback, and so on this machine alone."""
     import ray
 
-    return all(node["NodeManagerAddress"] in ("127.0.0.1", "::1") for node in ray.nodes())
+    nodes = ray.nodes()  # type: ignore[no-untyped-call]
+    return all(node["NodeManagerAddress"] in ("127.0.0.1", "::1") for node in nodes)
 
 
 def cluster_resource(name: str) -> int:

@@ -59,7 +59,7 @@ def actor_crew(size: int | None, address: str | None) -> Iterator[Crew]:
         # Shards wait for each other, so all must run at once, even on fewer CPUs.
         share = 1 if size <= cpus else int(100 * cpus / size) / 200
         actor = ray.remote(ShardActor).options(num_cpus=share, scheduling_strategy="SPREAD")
-        actors = [actor.remote() for _ in range(size)]
+        actors: list[Any] = [actor.remote() for _ in range(size)]
         try:
             yield _Actors(actors)
         finally:

@@ -11,7 +11,8 @@ from setphrase.api.arguments import PathLike, usable_cores
 from setphrase.corpus.documents import Document
 from setphrase.corpus.errors import SetphraseError
 from setphrase.models.identifier.decoder import DEFAULT_THRESHOLD
-from setphrase.models.identifier.labeller import Labelled, LabelledDocument, Labeller
+from setphrase.models.identifier.labeller import Labelled, Labeller
+from setphrase.models.identifier.spans import LabelledDocument
 
 if TYPE_CHECKING:
     import pyarrow as pa

@@ -77,7 +77,7 @@ class Store:
         return _ranked(query(self.path, lambda snapshot: snapshot.counts("ngrams")), "count", None)
 
     def pairs(self) -> pa.Table:
-        """How often `second` follows `first` within the store's window: raw, and weighted by 1/d."""
+        """How often `second` follows `first` in the store's window: raw, and weighted by 1/d."""
         table = query(self.path, lambda snapshot: snapshot.counts("pairs"))
         words = {name: table[name].cast(pa.string()) for name in ("first", "second")}
         weights = pc.divide(table["weight_2520"].cast(pa.float64()), WEIGHT_SCALE)

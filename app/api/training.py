@@ -17,6 +17,7 @@ from setphrase.corpus.reading.annotated import AnnotatedSentence, read_annotated
 from setphrase.corpus.reading.decoding import UnreadableFileError, read_text
 from setphrase.corpus.store.snapshot import query
 from setphrase.models.identifier.features import WordStatistics
+from setphrase.models.identifier.lemmas import Lemmas
 from setphrase.models.identifier.model import (
     SHIPPED_MODEL,
     Knowledge,
@@ -40,6 +41,7 @@ def train(
     base: PathLike | None = None,
     spacy: str | None = None,
     lang: str | None = None,
+    phrases: PathLike | None = None,
     known_phrases: PathLike | None = None,
     epochs: int | None = None,
     seed: int = 0,
@@ -52,6 +54,7 @@ def train(
     store: where vectors and mutual information come from; by default, the files' own text.
     base: a model to fine-tune; "en" is the shipped one.
     spacy: a pipeline that gives tags and heads, in training and in use.
+    phrases: a list, a phrase a line, whose uses in the store's text are further annotation.
     known_phrases: a list, a phrase a line, whose matches the network sees.
     """
     if missing := [m for m in ("torch", "torch_geometric", "onnx", "pandas") if not find_spec(m)]:
@@ -60,36 +63,61 @@ def train(
         )
     if workers < 1 or (epochs is not None and epochs < 1):
         raise SetphraseError("The numbers of workers and of epochs must be positive.")
-    if base and (store or spacy or lang or known_phrases):
-        raise SetphraseError("A fine-tuned model keeps its base's store, pipeline and phrases.")
+    if base and (spacy or lang or known_phrases or (store and not phrases)):
+        raise SetphraseError("A fine-tuned model keeps its base's words, language and pipeline.")
+    if phrases and not store:
+        raise SetphraseError("--phrases needs --store: the text in which to find them.")
     check_destination(absolute(output))
+    model = load_model(SHIPPED_MODEL if base == "en" else Path(base)) if base else None
     sentences = [s for file in as_list(files) for s in read_annotated(Path(file))]
+    if phrases and store:
+        sentences += _marked_by_list(absolute(store), _phrase_list(Path(phrases)))
+    _check_marked(sentences, "the training text")
     dev_sentences = read_annotated(Path(dev)) if dev else []
-    for marked, what in ((sentences, "the training files"), (dev_sentences, str(dev))):
-        if marked and not any(sentence.expressions for sentence in marked):
-            raise SetphraseError(
-                f"No multiword expression is marked in {what}. "
-                "Give a cupt, CoNLL-U-Lex or DiMSUM file that has some."
-            )
+    if dev:
+        _check_marked(dev_sentences, str(dev))
 
     from setphrase.models.training import dataset, planning
 
-    if base:
-        model = load_model(SHIPPED_MODEL if base == "en" else Path(base))
+    if model:
         knowledge, plan = planning.fine_tuning(sentences, dev_sentences, model)
     else:
         pipeline = load_pipeline(spacy) if spacy else None
-        language = lang or (pipeline.lang if pipeline else None)
-        phrases = _phrase_list(Path(known_phrases)) if known_phrases else []
+        known = _phrase_list(Path(known_phrases)) if known_phrases else []
         if progress:
             note("Training word vectors and preparing the examples.")
+        language = lang or (pipeline.lang if pipeline else None)
         language, statistics, vectors = _statistics(store, sentences, language)
         resources = dataset.Resources(
-            language=language, statistics=statistics, phrases=phrases, pipeline=pipeline
+            language=language,
+            statistics=statistics,
+            lemmas=Lemmas.learn(sentences, _lemmas_for(language)),
+            phrases=known,
+            pipeline=pipeline,
         )
         knowledge, plan = planning.from_scratch(sentences, dev_sentences, resources, vectors)
     plan = replace(plan, epochs=epochs or plan.epochs, seed=seed)
     return fit_and_save(knowledge, plan, absolute(output), workers, address, progress)
+
+
+def _check_marked(sentences: Sequence[AnnotatedSentence], what: str) -> None:
+    if not any(sentence.expressions for sentence in sentences):
+        raise SetphraseError(
+            f"No multiword expression is marked in {what}. Give a cupt, CoNLL-U-Lex or DiMSUM file "
+            "that has some, or --phrases that occur in --store."
+        )
+
+
+def _lemmas_for(language: str) -> Lemmas:
+    return load_model(SHIPPED_MODEL).knowledge.lemmas if language == "en" else Lemmas({}, {})
+
+
+def _marked_by_list(store: Path, phrases: list[str]) -> list[AnnotatedSentence]:
+    from setphrase.models.training.distant import mark_listed
+
+    return query(
+        store, lambda s: mark_listed(s, phrases, _lemmas_for(s.manifest.settings.language))
+    )
 
 
 def _phrase_list(path: Path) -> list[str]:

@@ -1,5 +1,6 @@
 """The `setphrase` command. Commands import what they need when they run, so `--help` is quick."""
 
+import warnings
 from typing import Any
 
 import click
@@ -10,6 +11,7 @@ from setphrase.corpus.errors import SetphraseError
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        warnings.formatwarning = lambda message, *where, **line: f"Note: {message}\n"
         try:
             return super().invoke(ctx)
         except SetphraseError as error:

@@ -11,7 +11,8 @@ import orjson
 from setphrase.cli.output import printable
 from setphrase.corpus.conll import ConllSentence, parse_conll
 from setphrase.corpus.kinds import KINDS
-from setphrase.models.identifier.labeller import Labelled, LabelledDocument, Span
+from setphrase.models.identifier.labeller import Labelled
+from setphrase.models.identifier.spans import LabelledDocument, Span
 
 _COLOURS = dict(
     zip(
@@ -31,7 +32,8 @@ _HTML_HEADER = (
     '<!doctype html>\n<meta charset="utf-8">\n<title>setphrase</title>\n<style>\n'
     "body { font: 17px/1.8 Georgia, serif; max-width: 46em; margin: 2em auto; padding: 0 1em }\n"
     "h2, nav { font: 13px/2 sans-serif; color: #555 }\np { white-space: pre-wrap }\n"
-    "mark { color: inherit; background: rgb(var(--c) / 18%); border-bottom: 2px solid rgb(var(--c)) }\n"
+    "mark { color: inherit; background: rgb(var(--c) / 18%) }\n"
+    "mark { border-bottom: 2px solid rgb(var(--c)) }\n"
     "mark.gap { background: none; border-bottom-style: dotted }\n"
     + "".join(f".{kind} {{ --c: {r} {g} {b} }}\n" for kind, (r, g, b) in _COLOURS.items())
     + "</style>\n<nav>"

@@ -8,7 +8,7 @@ from setphrase.cli import options
 
 
 @click.command()
-@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.argument("files", metavar="FILE...", nargs=-1)
 @click.option("-o", "--output", metavar="MODEL", required=True, help="The model's folder.")
 @click.option("--dev", metavar="FILE", help="Keep the epoch that scores best on this.")
 @click.option("--store", metavar="STORE", help="For vectors and MI.  [default: the files' text]")
@@ -17,6 +17,7 @@ from setphrase.cli import options
 )
 @click.option("--spacy", metavar="PIPELINE", help="Take tags and heads from this pipeline.")
 @click.option("--lang", metavar="CODE", help="[default: the pipeline's or the store's, or en]")
+@click.option("--phrases", metavar="LIST", help="Learn from these phrases' uses in --store.")
 @click.option("--known-phrases", metavar="LIST", help="Phrases whose matches the network sees.")
 @click.option("--epochs", type=options.POSITIVE, help="[default: 20, or 5 with --from]")
 @click.option("--seed", type=click.IntRange(min=0), default=0)

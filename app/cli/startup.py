@@ -21,7 +21,7 @@ def _hidden(module: str) -> Iterator[None]:
 
 
 def start_arrow() -> None:
-    """Arrow imports pandas, where installed, to ask whether a list is a Series: a quarter second."""
+    """Arrow imports pandas, where installed, just to ask whether a list is a Series."""
     import pyarrow
 
     with _hidden("pandas"):
@@ -29,6 +29,6 @@ def start_arrow() -> None:
 
 
 def start_numba() -> None:
-    """Numba imports SciPy, where installed, for linear algebra that no kernel uses: as long again."""
+    """Numba imports SciPy, where installed, for linear algebra that no kernel uses."""
     with _hidden("scipy"):
         import numba.np.arraymath  # noqa: F401

@@ -1,6 +1,5 @@
 """Files as text."""
 
-import codecs
 import io
 import json
 import re
@@ -9,14 +8,15 @@ from pathlib import Path
 from typing import BinaryIO, TextIO, cast
 
 import pyarrow as pa
-from charset_normalizer import from_bytes
+from bs4 import UnicodeDammit
 
 from setphrase.corpus.documents import MAX_DOCUMENT_SIZE
 from setphrase.corpus.errors import SetphraseError
 
 COMPRESSION_SUFFIXES = {".gz": "gzip", ".zst": "zstd", ".zstd": "zstd", ".bz2": "bz2"}
-# Among all code pages, a short text with one accent is often taken for the wrong one.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+# Tried in order, after any byte order mark. Statistical detectors misread short texts.
+_ENCODINGS = ["utf-8", "windows-1252"]
+BYTE_ORDER_MARK = "\ufeff"
 _SAMPLE_SIZE = 16 * 2**20
 _UNDECODED = re.compile("[\udc80-\udcff]")
 UNDECODED_REASON = "has bytes that don't fit the file's encoding; name it with --encoding"
@@ -34,19 +34,13 @@ def open_bytes(path: Path) -> BinaryIO:
 
 
 def _encoding_of(sample: bytes) -> str:
-    match = from_bytes(
-        sample, cp_isolation=_ENCODINGS, preemptive_behaviour=False, threshold=float("inf")
-    ).best()
-    if match is None or "\0" in str(match):
+    decoded = UnicodeDammit(sample, user_encodings=_ENCODINGS)
+    # Exports leave the odd NUL in text; binary files are full of them.
+    if (decoded.unicode_markup or "").count("\0") > 2 + len(sample) // 1000:
         raise UnreadableFileError(
             "is not text in UTF-8, UTF-16 or Windows-1252; if it is text, pass --encoding"
         )
-    return match.encoding
-
-
-def text_codec(encoding: str) -> str:
-    """UTF-8 may begin with a byte order mark, which is not text."""
-    return "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
+    return decoded.original_encoding or "utf-8"
 
 
 def read_text(path: Path, encoding: str | None) -> str:
@@ -60,7 +54,8 @@ def read_text(path: Path, encoding: str | None) -> str:
             f"is over the {MAX_DOCUMENT_SIZE >> 20} MiB limit for one document; "
             "if it has a document a line, pass --lines"
         )
-    return content.decode(text_codec(encoding or _encoding_of(content)), "surrogateescape")
+    text = content.decode(encoding or _encoding_of(content), "surrogateescape")
+    return text.removeprefix(BYTE_ORDER_MARK)
 
 
 def open_text(path: Path, encoding: str | None, *, is_json: bool = False) -> TextIO:
@@ -73,7 +68,7 @@ def open_text(path: Path, encoding: str | None, *, is_json: bool = False) -> Tex
             sample = sample[: (max(sample.rfind(b" "), sample.rfind(b"\n")) + 1) & ~1]
         # JSON is always Unicode, so one damaged line can't make the rest look like a code page.
         encoding = json.detect_encoding(sample) if is_json else _encoding_of(sample)
-    return io.TextIOWrapper(open_bytes(path), text_codec(encoding), "surrogateescape")
+    return io.TextIOWrapper(open_bytes(path), encoding, "surrogateescape")
 
 
 def bounded_lines(stream: TextIO) -> Iterator[str]:
@@ -82,7 +77,8 @@ def bounded_lines(stream: TextIO) -> Iterator[str]:
             raise UnreadableFileError(
                 f"has a line over the limit of {MAX_DOCUMENT_SIZE:,} characters"
             )
-        yield line
+        # On any line, because files joined end to end keep theirs.
+        yield line.removeprefix(BYTE_ORDER_MARK)
 
 
 def has_undecoded_bytes(text: str) -> bool:

@@ -73,7 +73,7 @@ def _plain_text(source: Source, options: ReadOptions) -> Iterator[Record]:
     for number, line in enumerate(_lines(source, options), 1):
         if has_undecoded_bytes(line):
             yield BadRecord(source.name, number, UNDECODED_REASON, line)
-        elif not line.isspace():
+        elif line.strip():
             yield Document(f"{source.name}:{number}", line.rstrip("\n"), None, source.group)
 
 
@@ -94,14 +94,13 @@ def _json_rows(source: Source, options: ReadOptions) -> Iterator[Row | BadRecord
                 yield _json_row(source, number, value)
             return
     for number, line in enumerate(_lines(source, options, is_json=True), 1):
-        if not line.isspace():
+        if line.strip():
             yield json_line(source, number, line)
 
 
 def json_line(source: Source, number: int, line: str) -> Row | BadRecord:
     try:
-        # Files joined end to end keep their byte order marks.
-        return _json_row(source, number, orjson.loads(line.removeprefix("\ufeff")))
+        return _json_row(source, number, orjson.loads(line))
     except orjson.JSONDecodeError as error:
         reason = (
             UNDECODED_REASON if has_undecoded_bytes(line) else f"is not valid JSON: {error.msg}"

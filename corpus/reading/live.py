@@ -7,7 +7,7 @@ from pathlib import Path
 
 from setphrase.corpus.documents import MAX_DOCUMENT_SIZE, BadRecord, Document, Record
 from setphrase.corpus.errors import SetphraseError
-from setphrase.corpus.reading.decoding import UNDECODED_REASON, has_undecoded_bytes, text_codec
+from setphrase.corpus.reading.decoding import UNDECODED_REASON, has_undecoded_bytes
 from setphrase.corpus.reading.fields import documents_from_rows
 from setphrase.corpus.reading.formats import json_line
 from setphrase.corpus.reading.options import ReadOptions
@@ -18,9 +18,7 @@ _STDIN = Source(Path(), "stdin", "pipe:", 0)
 
 def read_live(pipe: io.BufferedIOBase, options: ReadOptions) -> Iterator[list[Record]]:
     """A record for each line. One that starts with `{` is JSON, unless a format is given."""
-    decoder = codecs.getincrementaldecoder(text_codec(options.encoding or "utf-8"))(
-        "surrogateescape"
-    )
+    decoder = codecs.getincrementaldecoder(options.encoding or "utf-8-sig")("surrogateescape")
     unfinished: list[str] = []
     size = done = 0
     while block := pipe.read1(2**20):

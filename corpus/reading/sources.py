@@ -52,7 +52,7 @@ def find_sources(inputs: Iterable[str | os.PathLike[str]]) -> Iterator[list[Sour
     """Each file once, in a fixed order. Pipes are copied to files that last for the context."""
     with tempfile.TemporaryDirectory(prefix="setphrase-") as spool:
         sources: dict[str, Source] = {}
-        for given in map(os.fspath, inputs):
+        for given in (os.fspath(path) for path in inputs):
             found = list(_expand(given, Path(spool) / str(len(sources))))
             if not found:
                 raise SetphraseError(f"There are no files to read in {given}.")

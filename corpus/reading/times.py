@@ -76,7 +76,10 @@ def _from_text(text: str, order: str | None) -> datetime:
         raise AmbiguousDateError(text)
     with warnings.catch_warnings(action="error", category=parser.UnknownTimezoneWarning):
         time = parser.parse(
-            text, datetime(1, 1, 1), dayfirst=bool(match) and order == "dmy", tzinfos=_US_ZONES
+            text,
+            default=datetime(1, 1, 1),
+            dayfirst=bool(match) and order == "dmy",
+            tzinfos=_US_ZONES,
         )
     if time.year == 1:
         raise ValueError(text)

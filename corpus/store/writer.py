@@ -130,5 +130,10 @@ def writing(path: Path) -> Iterator[Writer]:
         try:
             writer.staging.folder.mkdir(exist_ok=True)
             yield writer
+        except OSError as error:
+            raise SetphraseError(
+                f"Can't write to {path}: {error.strerror or error}. "
+                "The store is at its last commit, and the same command will finish the job."
+            ) from error
         finally:
             _sweep(path)

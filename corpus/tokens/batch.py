@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -75,7 +75,7 @@ class Tokens:
     def sentences(self) -> list[list[str]]:
         words = [self.forms[form] for form in self.form_ids.tolist()]
         bounds = self.sentence_offsets.tolist()
-        return [words[start:end] for start, end in zip(bounds, bounds[1:], strict=False)]
+        return [words[start:end] for start, end in pairwise(bounds)]
 
     def is_counted(self) -> Bools:
         """Which tokens are words. A hyphen is one where it joins two others, as in "long-term"."""

@@ -39,7 +39,8 @@ def cleaned(chunk: str) -> tuple[str, list[int]] | None:
         and not _INVISIBLE.search(chunk)
     ):
         return None
-    text, origins = [], []
+    text: list[str] = []
+    origins: list[int] = []
     for match in _ENTITY_OR_GRAPHEME.finditer(chunk):
         unit = _INVISIBLE.sub("", unify_lookalikes(_unescaped(match[0])))
         if unit not in "™℠" and unicodedata.category(unit[0]) != "No":

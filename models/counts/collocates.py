@@ -21,7 +21,8 @@ def collocates(snapshot: Snapshot, node: str, window: int, side: str) -> pa.Tabl
     The measures' margins are those of the table of all pairs in such windows, not word counts.
     """
     patterns = patterns_of(node, snapshot.manifest.settings.language)
-    vocabularies, tallies = [pa.array([], pa.string())], [np.zeros((4, 0))]
+    vocabularies = [pa.array([], pa.string())]
+    tallies: list[Floats] = [np.zeros((4, 0))]
     for segment in snapshot.manifest.segments:
         index = snapshot.index(segment)
         vocabularies.append(index.vocabulary[FIRST_WORD:])

@@ -4,7 +4,7 @@ An n-gram's key is its prefix's number in the high 32 bits and its last word's i
 Prefixes are numbered in order, so keys are always sorted, and sets of them merge in one pass.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -61,7 +61,7 @@ class Frontier:
         return self._keep(owner, room, size)
 
     def probe(self, owner: int, keys: Ints, floor: int) -> Tally:
-        """Just these continuations, by binary search. Documents are counted only below the floor."""
+        """Just these continuations, by binary search. Only rare ones get a document count."""
         index, room = self._index, _room_for(len(keys))
         size = _probe(
             index.tokens[self._depth :],
@@ -134,7 +134,7 @@ def _expand(
 
 
 @kernel
-def _first_at_least(next_tokens: Ints, suffixes: Ints, low: int, high: int, token: int) -> int:
+def _first_at_least(next_tokens: Ints, suffixes: Ints, low: Any, high: Any, token: Any) -> Any:
     """Gallops from `low`, since neighbouring keys are found close together."""
     step = 1
     while low + step < high and next_tokens[suffixes[low + step]] < token:

@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 
@@ -37,7 +37,7 @@ class Batch:
         offsets = offsets_of(np.array([len(d.text) + 1 for d in self.documents], np.int64))
         middles = (offsets[:-1] + offsets[1:]) / 2
         cuts = np.searchsorted(middles, np.linspace(0, offsets[-1], shards + 1)).tolist()
-        for start, end in zip(cuts, cuts[1:], strict=False):
+        for start, end in pairwise(cuts):
             stretches = []
             for source, run in groupby(self.origins[start:end], lambda origin: origin[0]):
                 (_, digest, first), *rest = run

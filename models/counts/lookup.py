@@ -54,5 +54,6 @@ def count_phrases(snapshot: Snapshot, phrases: Sequence[str]) -> pa.Table:
         index = snapshot.index(segment)
         for row, readings in enumerate(patterns):
             starts, _ = occurrences(index, readings)
-            totals[:, row] += len(starts), np.count_nonzero(np.bincount(index.documents_at(starts)))
+            totals[0, row] += len(starts)
+            totals[1, row] += np.count_nonzero(np.bincount(index.documents_at(starts)))
     return pa.table([list(phrases), *totals], schema=_COUNT_SCHEMA)

@@ -18,7 +18,7 @@ from setphrase.corpus.compiled import kernel
 from setphrase.corpus.store.index import Index
 from setphrase.corpus.store.manifest import MAX_PHRASE_WORDS
 from setphrase.corpus.store.schemas import SCHEMAS
-from setphrase.models.counts.frontier import WORD_MASK, Frontier, Tally, read_only
+from setphrase.models.counts.frontier import WORD_MASK, Frontier, read_only
 from setphrase.models.counts.vocabulary import Change, Vocabulary
 from setphrase.models.crew import Exchange, Place, Task
 
@@ -50,7 +50,7 @@ def count_ngrams(
         # For each key, its occurrences and documents before the change and after it.
         totals = np.zeros((len(keys), 2, 2), np.int64)
         for tally, sign in changed:
-            _add(keys, totals, *map(read_only, tally), sign < 0, sign > 0)
+            _add(keys, totals, read_only(tally.keys), read_only(tally.amounts), sign < 0, sign > 0)
         if anyone_searches:
             wanted = yield place.gather(keys)
             inbox = yield Exchange(
@@ -58,7 +58,7 @@ def count_ngrams(
             )
             for sent in inbox:
                 for tally in sent:
-                    _add(keys, totals, *map(read_only, tally), True, True)
+                    _add(keys, totals, read_only(tally.keys), read_only(tally.amounts), True, True)
 
         peaks = np.maximum(totals[:, 0, 0], totals[:, 1, 0])
         rows = np.flatnonzero(peaks >= row_floor)

@@ -1,5 +1,6 @@
 """Directed co-occurrence within a window: counted by shard, then summed by each word's owner."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -105,14 +106,15 @@ def _sum(parts: list[Rows], owned: pa.StringArray, words: pa.StringArray) -> Ite
     totals = np.sum([part.offsets for part in parts], axis=0)
     cuts = np.searchsorted(totals, np.arange(0, totals[-1], _BLOCK_ROWS), "right") - 1
     edges = np.unique([*cuts, len(owned)]).tolist()
-    for first, last in zip(edges, edges[1:], strict=False):
+    for first, last in itertools.pairwise(edges):
         blocks = [part.between(first, last) for part in parts]
         bases = offsets_of(np.array([block.offsets[-1] for block in blocks]))
         offsets = np.stack([block.offsets + bases[k] for k, block in enumerate(blocks)], axis=1)
-        columns = [np.concatenate([block[column] for block in blocks]) for column in (1, 2, 3)]
-        sums = np.empty(bases[-1] + 1, np.int32), *np.empty((2, bases[-1]), np.int64)
-        row_offsets = _sum_rows(offsets, *columns, len(words), *sums)
-        seconds, counts, weights = (column[: row_offsets[-1]] for column in sums)
+        entries = Rows(offsets, *(np.concatenate([b[k] for b in blocks]) for k in (1, 2, 3)))
+        counts, weights = np.empty((2, bases[-1]), np.int64)
+        seconds = np.empty(bases[-1] + 1, np.int32)
+        row_offsets = _sum_rows(*entries, len(words), seconds, counts, weights)
+        seconds, counts, weights = (part[: row_offsets[-1]] for part in (seconds, counts, weights))
         yield pa.table(
             [
                 pa.DictionaryArray.from_arrays(

@@ -1,14 +1,18 @@
 """The citation form of an expression, which its inflected uses share."""
 
 from setphrase.corpus.kinds import VERBAL_KINDS
-from setphrase.corpus.tokens.spelling import spell_out
+from setphrase.corpus.tokens.spelling import fold, spell_out
 from setphrase.models.identifier.model import Knowledge
 
 
-def citation_form(words: list[str], tags: list[str], kind: str, knowledge: Knowledge) -> str:
+def citation_form(forms: list[str], tags: list[str], kind: str, knowledge: Knowledge) -> str:
     """Lemmatise the head alone: the verb of a verbal expression, the head noun of a compound."""
-    words = list(words)
-    if kind != "fixed" and " ".join(words) not in knowledge.invariant:
+    words = forms if kind == "name" else fold(forms)
+    if kind == "bundle":
+        # "plays a role in" inflects; "based on the" and "given the fact that" don't.
+        if tags[0] == "VERB" and words[1] in ("a", "an") and not words[0].endswith("ing"):
+            words[0] = knowledge.lemmas.verbs.get(words[0], words[0])
+    elif kind not in ("fixed", "name") and " ".join(words) not in knowledge.invariant:
         if kind in VERBAL_KINDS or (kind == "collocation" and "VERB" in tags):
             head = next((at for at, tag in enumerate(tags) if tag in ("VERB", "AUX")), 0)
             words[head] = knowledge.lemmas.verbs.get(words[head], words[head])

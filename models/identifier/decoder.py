@@ -20,6 +20,8 @@ from setphrase.models.identifier.tags import (
 )
 
 DEFAULT_THRESHOLD = 0.35
+# An expression's members are the bits of one integer.
+_WIDEST = 62
 _STATES = len(TAGS)
 _FOLLOWS = MAY_FOLLOW.astype(np.float64)
 
@@ -118,42 +120,39 @@ def _candidates(
     forward, backward, scaled = _forward_backward(potentials, follows)
     length = len(potentials)
     found = [(0.0, 0, 0)][:0]
-    # A partial expression: its last member, its member bits and the mass of paths that hold it.
-    partial = [(0, 0, 0.0)][:0]
+    # An expression so far: its last member, its member bits, and the mass of the paths that hold
+    # it, at the top level and in another's gap.
+    partial = [(0, 0, 0.0, 0.0)][:0]
     for start in range(length - 1):
-        if forward[start, BEGIN] * backward[start, BEGIN] >= threshold:
-            partial.append((start, 1, forward[start, BEGIN]))
+        partial.append((start, 1, forward[start, BEGIN], forward[start, GAP_BEGIN]))
         while partial:
-            last, bits, mass = partial.pop()
-            if last > start:
-                ending = 1.0 if last == length - 1 else 0.0
-                for tag in range(OUTSIDE, BEGIN + 1 if last < length - 1 else 0):
-                    ending += scaled[last + 1, tag] * backward[last + 1, tag]
-                if mass * ending >= threshold:
-                    found.append((-mass * ending, start, bits))
+            last, bits, top, in_gap = partial.pop()
+            top_tag, gap_tag = (BEGIN, GAP_BEGIN) if last == start else (INSIDE, GAP_INSIDE)
+            share = top * backward[last, top_tag] + in_gap * backward[last, gap_tag]
+            if share < threshold:
+                continue
+            # What is left of the share once every way of going on is taken from it ends here.
+            if last + 1 < length:
+                for tag in (INSIDE, GAP, GAP_BEGIN):
+                    share -= top * scaled[last + 1, tag] * backward[last + 1, tag]
+                in_gap *= scaled[last + 1, GAP_INSIDE]
+                share -= in_gap * backward[last + 1, GAP_INSIDE]
+            if last > start and share >= threshold:
+                found.append((-share, start, bits))
             # Mass after a member or an o, after a b, and after an i.
-            free, begun, nested = mass, 0.0, 0.0
-            for token in range(last + 1, min(length, start + 62)):
+            free, begun, nested = top, 0.0, 0.0
+            for token in range(last + 1, min(length, start + _WIDEST)):
                 joined = (free + nested) * scaled[token, INSIDE]
-                if joined * backward[token, INSIDE] >= threshold:
-                    partial.append((token, bits | 1 << (token - start), joined))
-                free, begun, nested = (
+                partial.append((token, bits | 1 << (token - start), joined, in_gap))
+                free, begun, nested, in_gap = (
                     (free + nested) * scaled[token, GAP],
                     (free + nested) * scaled[token, GAP_BEGIN],
                     (begun + nested) * scaled[token, GAP_INSIDE],
+                    0.0,
                 )
                 left = free * backward[token, GAP] + begun * backward[token, GAP_BEGIN]
                 if left + nested * backward[token, GAP_INSIDE] < threshold:
                     break
-        mass = forward[start, GAP_BEGIN]
-        for token in range(start + 1, min(length - 1, start + 62)):
-            mass *= scaled[token, GAP_INSIDE]
-            if mass * backward[token, GAP_INSIDE] < threshold:
-                break
-            goes_on = scaled[token + 1, GAP_INSIDE] * backward[token + 1, GAP_INSIDE]
-            probability = mass * (backward[token, GAP_INSIDE] - goes_on)
-            if probability >= threshold:
-                found.append((-probability, start, (2 << (token - start)) - 1))
     return found
 
 
@@ -170,11 +169,11 @@ def _search(
         candidates.sort()
         for cost, start, bits in candidates:
             first, clashes = base + start, False
-            for place in range(min(62, end - first)):
+            for place in range(min(_WIDEST, end - first)):
                 clashes |= is_taken[first + place] and bits >> place & 1 == 1
             if not clashes:
                 bits_at[first], score_at[first] = bits, min(1.0, -cost)
-                for place in range(min(62, end - first)):
+                for place in range(min(_WIDEST, end - first)):
                     is_taken[first + place] |= bits >> place & 1 == 1
     members, offsets = np.empty(tokens, np.int64), np.zeros(tokens + 1, np.int64)
     scores = np.empty(tokens)

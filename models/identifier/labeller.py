@@ -1,61 +1,42 @@
 """The one labeller behind every interface."""
 
 import os
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple, TypedDict
+from typing import NamedTuple
 
 import numpy as np
 
 from setphrase.corpus.arrays import Ints
 from setphrase.corpus.documents import Document
 from setphrase.corpus.errors import SetphraseError
-from setphrase.corpus.kinds import TRAINED_KINDS
 from setphrase.corpus.tokens.batch import Tokens
-from setphrase.corpus.tokens.spelling import fold, spell_out
+from setphrase.corpus.tokens.spelling import fold
 from setphrase.corpus.tokens.tokeniser import tokenise
-from setphrase.models.identifier.citation import citation_form
-from setphrase.models.identifier.decoder import DEFAULT_THRESHOLD, Found, decode
+from setphrase.models.identifier.decoder import DEFAULT_THRESHOLD, decode
+from setphrase.models.identifier.features import UNKNOWN_WORD
 from setphrase.models.identifier.inference import (
     cut_long_sentences,
-    lexicon_features,
     onnx_network,
     run_network,
 )
 from setphrase.models.identifier.model import SHIPPED_MODEL, load_model
-from setphrase.models.identifier.syntax import POS_TAGS, parse
+from setphrase.models.identifier.spans import LabelledDocument, Marked, marks_of, with_frames
+from setphrase.models.identifier.syntax import parse
 
 BATCH_CHARACTERS = 2**20
 # Features take far more room than tokens, so a long document gets them a slice at a time.
 _SLICE_TOKENS = 2**18
 _MIN_THRESHOLD = 0.01
+# A language's commonest words make up most of any text in it, and little of any other.
+_COMMON_WORDS, _COMMON_SHARE, _WORDS_TO_JUDGE = 5000, 0.35, 6
 
 
-class Span(TypedDict):
-    start: int
-    end: int
-    parts: list[list[int]]
-    phrase: str
-    kind: str
-    score: float
-    source: str
-
-
-class LabelledDocument(TypedDict):
-    id: str | None
-    model: str
-    text: str
-    spans: list[Span]
-
-
-class Marked(NamedTuple):
-    """A span, with its tokens' places in the batch and their folded words."""
-
-    span: Span
-    members: list[int]
-    words: list[str]
+class LanguageWarning(UserWarning):
+    pass
 
 
 class Labelled(NamedTuple):
@@ -119,57 +100,42 @@ class Labeller:
         document_starts = tokens.sentence_offsets[tokens.document_offsets]
         marks: list[list[Marked]] = [[] for _ in document_starts[1:]]
         for base, part in _slices(cut_long_sentences(tokens)):
-            found, pos = self._identify(part)
-            firsts = found.members[found.member_offsets[:-1]] + base
-            owners = np.searchsorted(document_starts, firsts, "right") - 1
-            for owner, mark in zip(
-                owners.tolist(), self._marks(part, base, found, pos), strict=True
-            ):
-                marks[owner].append(mark)
+            found = self._identify(part, base)
+            owners = np.searchsorted(document_starts, [mark.members[0] for mark in found], "right")
+            for owner, mark in zip(owners.tolist(), found, strict=True):
+                marks[owner - 1].append(mark)
         return marks
 
-    def _identify(self, tokens: Tokens) -> tuple[Found, Ints]:
+    def _identify(self, tokens: Tokens, base: int) -> list[Marked]:
         knowledge, offsets = self.model.knowledge, tokens.sentence_offsets
-        matches = lexicon_features(tokens, knowledge.lexicon, knowledge.lemmas)
+        words = fold(tokens.forms)
+        stems = knowledge.lemmas.stems(words)
+        matches = knowledge.lexicon.features(
+            knowledge.lexicon.number(stems)[tokens.form_ids], offsets
+        )
         syntax = parse(knowledge.pipeline, tokens.sentences()) if knowledge.pipeline else None
         features = knowledge.statistics.features(tokens, matches, syntax)
+        self._check_language(tokens, features.words)
         outputs = run_network(self._network, features, offsets)
-        return decode(outputs.tag_scores, outputs.kind_scores, offsets, self.threshold), outputs.pos
+        found = decode(outputs.tag_scores, outputs.kind_scores, offsets, self.threshold)
+        frames = knowledge.frames.find(stems, tokens.form_ids, offsets)
+        found = with_frames(found, frames, self.threshold)
+        return marks_of(found, tokens, outputs.pos, knowledge, base)
 
-    def _marks(self, tokens: Tokens, base: int, found: Found, pos: Ints) -> Iterator[Marked]:
-        members = (found.members + base).tolist()
-        starts, ends = tokens.starts[found.members].tolist(), tokens.ends[found.members].tolist()
-        forms = [tokens.forms[form] for form in tokens.form_ids[found.members].tolist()]
-        words, tags = fold(forms), [POS_TAGS[tag] for tag in pos[found.members].tolist()]
-        for (first, last), kind_id, score in zip(
-            pairwise(found.member_offsets.tolist()),
-            found.kinds.tolist(),
-            found.scores.round(2).tolist(),
-            strict=True,
-        ):
-            kind = TRAINED_KINDS[kind_id]
-            if kind == "name":
-                phrase = spell_out(" ".join(forms[first:last]))
-            else:
-                phrase = citation_form(
-                    words[first:last], tags[first:last], kind, self.model.knowledge
-                )
-            parts = [[starts[first], ends[first]]]
-            for at in range(first + 1, last):
-                if members[at] == members[at - 1] + 1:
-                    parts[-1][1] = ends[at]
-                else:
-                    parts.append([starts[at], ends[at]])
-            span: Span = {
-                "start": starts[first],
-                "end": ends[last - 1],
-                "parts": parts,
-                "phrase": phrase,
-                "kind": kind,
-                "score": score,
-                "source": "model",
-            }
-            yield Marked(span, members[first:last], words[first:last])
+    def _check_language(self, tokens: Tokens, word_ids: Ints) -> None:
+        # Capitalised words may be names, which no vocabulary holds.
+        is_plain = np.array(
+            [form.isalpha() and not form[0].isupper() for form in tokens.forms], bool
+        )
+        plain = word_ids[is_plain[tokens.form_ids]]
+        common = np.count_nonzero((plain != UNKNOWN_WORD) & (plain < _COMMON_WORDS))
+        if len(plain) >= _WORDS_TO_JUDGE and common < _COMMON_SHARE * len(plain):
+            warnings.warn(
+                f"This text doesn't look like the model's language "
+                f"({self.model.knowledge.language}), so its spans may mean little.",
+                LanguageWarning,
+                stacklevel=1,
+            )
 
 
 def _slices(tokens: Tokens) -> Iterator[tuple[int, Tokens]]:

@@ -13,6 +13,7 @@ import numpy as np
 
 from setphrase.corpus.errors import SetphraseError
 from setphrase.models.identifier.features import WordStatistics
+from setphrase.models.identifier.frames import Frames
 from setphrase.models.identifier.lemmas import Lemmas
 from setphrase.models.identifier.lexicon import Lexicon
 from setphrase.models.identifier.syntax import load_pipeline
@@ -33,6 +34,7 @@ class Knowledge:
     statistics: WordStatistics
     lemmas: Lemmas
     lexicon: Lexicon
+    frames: Frames
     # Phrases whose inflected-looking word never varies, such as "according to".
     invariant: frozenset[str]
     # The sorted stems of each expression annotated in training, to tell unseen ones.
@@ -67,6 +69,10 @@ def _tables(knowledge: Knowledge) -> dict[str, Any]:
         "strengths": statistics.strengths,
         "verbs": _pack(word for pair in lemmas.verbs.items() for word in pair),
         "nouns": _pack(word for pair in lemmas.nouns.items() for word in pair),
+        "frame_stems": _pack(knowledge.frames.symbols),
+        "frame_symbols": np.array(list(knowledge.frames.symbols.values()), np.int32),
+        "frame_transitions": knowledge.frames.transitions,
+        "frame_finals": knowledge.frames.is_final,
         "invariant": _pack(sorted(knowledge.invariant)),
         "seen": _pack(sorted(knowledge.seen)),
     }
@@ -83,6 +89,13 @@ def _knowledge(tables: dict[str, Any], language: str, pipeline: "Language | None
         Lexicon(
             dict(zip(stems, range(len(stems)), strict=True)),
             *(tables[name] for name in Lexicon._fields[1:]),
+        ),
+        Frames(
+            dict(
+                zip(_unpack(tables["frame_stems"]), tables["frame_symbols"].tolist(), strict=True)
+            ),
+            tables["frame_transitions"],
+            tables["frame_finals"],
         ),
         frozenset(_unpack(tables["invariant"])),
         frozenset(_unpack(tables["seen"])),

@@ -74,7 +74,8 @@ def _of_kind(kind: str) -> Filter:
 
 
 def _unkinded(expressions: list[Expression]) -> list[Expression]:
-    return [expression._replace(kind=None) for expression in expressions]
+    """No annotated corpus marks frames."""
+    return [e._replace(kind=None) for e in expressions if e.kind != "bundle"]
 
 
 def _score(

@@ -37,7 +37,7 @@ def _label_segment(place: Place, job: _Job) -> Task[Segment | None]:
     tables, done = [], 0
     for batch in in_batches(documents):
         rows = [
-            (done + number, batch[number].id, *mark.span.values(), " ".join(mark.words))
+            (done + number, batch[number].id, *mark.span.values(), mark.words)
             for number, marks in enumerate(labeller.label_batch(batch).marks)
             for mark in marks
         ]

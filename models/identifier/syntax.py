@@ -37,7 +37,7 @@ def parse(pipeline: "Language", sentences: Sequence[list[str]]) -> Ints:
     # Without a zone, the pipeline would remember every new word for ever.
     with pipeline.memory_zone():
         docs = (
-            Doc(pipeline.vocab, words, sent_starts=[True] + [False] * (len(words) - 1))
+            Doc(pipeline.vocab, words, sent_starts=[at == 0 for at in range(len(words))])
             for words in sentences
         )
         rows = [

@@ -15,6 +15,7 @@ from setphrase.models.identifier.inference import lexicon_features
 from setphrase.models.identifier.lemmas import Lemmas
 from setphrase.models.identifier.model import Knowledge
 from setphrase.models.identifier.syntax import POS_IDS, parse
+from setphrase.models.training.frame_grammar import compile_frames
 from setphrase.models.training.lexicons import (
     Attestations,
     join_channels,
@@ -53,8 +54,9 @@ class Resources:
 
     language: str
     statistics: WordStatistics
+    lemmas: Lemmas
     phrases: Sequence[str] = ()
-    lemmas: Lemmas | None = None
+    frame_grammar: str = ""
     pipeline: "Language | None" = None
 
 
@@ -94,7 +96,7 @@ def _seen(sentences: Sequence[AnnotatedSentence], lemmas: Lemmas) -> frozenset[s
 def prepare(
     sentences: Sequence[AnnotatedSentence], resources: Resources
 ) -> tuple[Knowledge, Examples]:
-    lemmas = resources.lemmas or Lemmas.learn(sentences, Lemmas({}, {}))
+    lemmas = resources.lemmas
     taught = [s for s in sentences if s.teacher_scores is not None]
     annotated = [s for s in sentences if s.teacher_scores is None and s.coverage != "none"]
     unmarked = [s for s in sentences if s.teacher_scores is None and s.coverage == "none"]
@@ -107,6 +109,7 @@ def prepare(
         resources.statistics,
         lemmas,
         join_channels(channels),
+        compile_frames(resources.frame_grammar, lemmas),
         frozenset(" ".join(words) for words in invariant if tuple(lemmas.stems(words)) != words),
         _seen(annotated, lemmas),
         resources.pipeline,

@@ -37,7 +37,7 @@ def export(architecture: Architecture, weights: dict[str, Tensor]) -> bytes:
             Predictor(identifier).eval(),
             example,
             buffer,  # type: ignore[arg-type]
-            input_names=Features._fields,
+            input_names=list(Features._fields),
             output_names=_OUTPUTS,
             dynamic_axes={n: {0: "batch", 1: "length"} for n in (*Features._fields, *_OUTPUTS)},
             opset_version=17,

@@ -46,7 +46,7 @@ def join_channels(channels: Sequence[Channel]) -> Lexicon:
     phrases = sorted(set(chain.from_iterable(channels)))
     values = [[channel.get(phrase, (0.0, False)) for channel in channels] for phrase in phrases]
     table = np.array(values, np.float32).reshape(len(phrases), len(channels), 2)
-    gaps = table[:, :, 1].any(axis=1).tolist()
+    gaps = (table[:, :, 1].sum(axis=1) > 0).tolist()
     return Lexicon.build(list(map(Entry, phrases, gaps)), table[:, :, 0])
 
 

@@ -68,7 +68,7 @@ def _annotated(sentence: AnnotatedSentence, knows_other_kinds: bool) -> Expressi
                     allowed[index, [tags.BEGIN, tags.GAP_BEGIN]] = False
     kinds = np.zeros((length, len(TRAINED_KINDS)), np.float32)
     for members, kind in kept:
-        # With no kind given, the catch-all gets a trace of weight: it wins only if nothing else does.
+        # With no kind given, the catch-all gets a trace of weight, and wins if nothing else does.
         kinds[list(members), TRAINED_KINDS.index(kind or "fixed")] = 1 if kind else 0.01
     guide = np.where(allowed, 0, _RULED_OUT).astype(np.float32)
     return ExpressionTargets(guide, np.zeros(length, bool), kinds)

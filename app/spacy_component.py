@@ -1,0 +1,64 @@
+"""`nlp.add_pipe("setphrase")`. spaCy imports this at every start, so it loads little until used."""
+
+from collections.abc import Iterable, Iterator
+from itertools import tee
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc, Span
+
+_EXTENSIONS = ("phrase", "score", "parts")
+
+
+class Component:
+    """Fills `doc.spans[spans_key]`. A span's label is its kind.
+
+    `span._.phrase` is the citation form, `span._.score` the score, and `span._.parts` the
+    character offsets of the stretches that leave out its gaps.
+    """
+
+    def __init__(self, model: str | None, threshold: float | None, spans_key: str) -> None:
+        from setphrase.models.identifier.decoder import DEFAULT_THRESHOLD
+        from setphrase.models.identifier.labeller import Labeller
+
+        self._arguments = model, threshold, spans_key
+        self._labeller = Labeller(model, threshold=threshold or DEFAULT_THRESHOLD)
+        self._spans_key = spans_key
+        for name in _EXTENSIONS:
+            if not Span.has_extension(name):
+                Span.set_extension(name, default=None)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # For nlp.pipe(n_process=...): each process loads the model for itself.
+        return Component, self._arguments
+
+    def __call__(self, doc: Doc) -> Doc:
+        return next(self.pipe([doc]))
+
+    def pipe(self, docs: Iterable[Doc], batch_size: int = 1000) -> Iterator[Doc]:
+        """The text is labelled, not spaCy's tokens, so spans are those of every other interface."""
+        docs, ahead = tee(docs)
+        records = self._labeller.label_many(doc.text for doc in ahead)
+        for record, doc in zip(records, docs, strict=True):
+            spans = []
+            for found in record["spans"]:
+                span = doc.char_span(
+                    found["start"], found["end"], found["kind"], alignment_mode="expand"
+                )
+                if span is not None:
+                    span._.phrase, span._.score = found["phrase"], found["score"]
+                    span._.parts = found["parts"]
+                    spans.append(span)
+            doc.spans[self._spans_key] = spans
+            yield doc
+
+
+@Language.factory(
+    "setphrase",
+    assigns=["doc.spans"],
+    default_config={"model": None, "threshold": None, "spans_key": "setphrase"},
+)
+def make_component(
+    nlp: Language, name: str, model: str | None, threshold: float | None, spans_key: str
+) -> Component:
+    return Component(model, threshold, spans_key)

@@ -1,0 +1,29 @@
+import itertools
+
+import pytest
+from files import write_jsonl
+from hypothesis import settings
+
+import setphrase
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def store_of(tmp_path):
+    """Scans some texts, a document each, into a new store."""
+    numbers = itertools.count()
+
+    def scan(texts, **options):
+        number = next(numbers)
+        corpus = write_jsonl(tmp_path / f"corpus-{number}.jsonl", texts)
+        setphrase.scan(corpus, tmp_path / f"store-{number}", **{"label": False, **options})
+        return setphrase.Store(tmp_path / f"store-{number}")
+
+    return scan
+
+
+@pytest.fixture(scope="session")
+def labeller():
+    return setphrase.Labeller()
