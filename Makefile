@@ -36,8 +36,10 @@ $(BIN)/uv:
 
 .venv/.base: pyproject.toml constraints.txt $(FOLDERS) | $(BIN)/uv
 	$(INSTALL) . --compile-bytecode
+	$(BIN)/python -m compileall -q build
 	touch $@
 
 .venv/.%: pyproject.toml constraints.txt $(FOLDERS) | $(BIN)/uv
 	$(INSTALL) ".[$*]" --compile-bytecode
+	$(BIN)/python -m compileall -q build
 	touch $@

@@ -4,8 +4,13 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+# How many steps ahead a loop prefetches.
+LOOKAHEAD = 16
 _OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy"}
 
 
@@ -20,3 +25,24 @@ def kernel(function: Function) -> Function:
 def approximate_kernel(function: Function) -> Function:
     """A kernel whose floating-point sums may be reordered, so that they vectorise."""
     return cast(Function, numba.njit(**_OPTIONS, fastmath=True)(function))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _prefetch(context: Any, array: Any, index: Any) -> Any:
+    """Inside a kernel, ask the processor to start loading `array[index]`. Any index is safe."""
+
+    def generate(target: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = target.make_array(array)(target, builder, arguments[0]).data
+        offset = target.cast(builder, arguments[1], index, numba.intp)
+        address = builder.bitcast(builder.gep(data, [offset]), cgutils.voidptr_t)
+        flags = [cgutils.int32_t(flag) for flag in (0, 3, 1)]  # To read, keep close, data.
+        call = ir.FunctionType(ir.VoidType(), [address.type, *(flag.type for flag in flags)])
+        builder.call(
+            cgutils.get_or_insert_function(builder.module, call, "llvm.prefetch.p0"),
+            [address, *flags],
+        )
+
+    return numba.void(array, index), generate
+
+
+prefetch = cast(Callable[[Any, Any], None], _prefetch)

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from setphrase.cli import label, models, queries, scan
+from setphrase.cli import label, models, queries, scan, startup
 from setphrase.corpus.errors import SetphraseError
 
 
@@ -42,3 +42,4 @@ class _Commands(click.Group):
 @click.version_option(package_name="setphrase")
 def main() -> None:
     """Find idioms, phrasal verbs, compounds and sentence frames in corpora and text."""
+    startup.collect_seldom()

@@ -1,5 +1,7 @@
-"""Keeps libraries from loading optional packages that a command has no use for."""
+"""Spares a command the start-up work that it has no use for."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,6 +20,13 @@ def _hidden(module: str) -> Iterator[None]:
         yield
     finally:
         sys.meta_path.remove(refusal)
+
+
+def collect_seldom() -> None:
+    """Imports and batches make many lasting objects, which the collector would keep revisiting."""
+    gc.set_threshold(200_000)
+    # Nor need it take them apart one by one when the process is ending anyway.
+    atexit.register(gc.freeze)
 
 
 def start_arrow() -> None:

@@ -17,7 +17,7 @@ COMPRESSION_SUFFIXES = {".gz": "gzip", ".zst": "zstd", ".zstd": "zstd", ".bz2": 
 # Tried in order, after any byte order mark. Statistical detectors misread short texts.
 _ENCODINGS = ["utf-8", "windows-1252"]
 BYTE_ORDER_MARK = "\ufeff"
-_SAMPLE_SIZE = 16 * 2**20
+_SAMPLE_SIZE = 8 * 2**20
 _UNDECODED = re.compile("[\udc80-\udcff]")
 UNDECODED_REASON = "has bytes that don't fit the file's encoding; name it with --encoding"
 

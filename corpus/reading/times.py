@@ -5,8 +5,6 @@ import warnings
 from collections.abc import Iterable
 from datetime import UTC, date, datetime, timedelta
 
-from dateutil import parser
-
 _DAY_AND_MONTH = re.compile(r"(\d{1,2})([-/. ])(\d{1,2})\2(?:\d{4}|\d{2})(?!\d)")
 _NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
@@ -47,7 +45,7 @@ def parse_time(value: object, order: str | None) -> datetime | None:
         else:
             time = _from_text(text, order)
         return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
-    except (OverflowError, OSError, parser.UnknownTimezoneWarning) as error:
+    except (OverflowError, OSError, RuntimeWarning) as error:
         raise ValueError(value) from error
 
 
@@ -70,6 +68,8 @@ def _from_text(text: str, order: str | None) -> datetime:
         return datetime.fromisoformat(text)
     except ValueError:
         pass
+    from dateutil import parser
+
     match = _DAY_AND_MONTH.match(text)
     order = order or evident_order([text])
     if match and order is None and int(match[1]) != int(match[3]):

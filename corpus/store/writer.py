@@ -2,9 +2,10 @@
 
 import os
 import shutil
+import threading
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from setphrase.corpus.store.snapshot import Snapshot
 
 _LOCK, _STAGING = ".lock", ".staging"
 _NAME_PATTERN = "[0-9a-f]" * 32
+_OPTIONS = {"use_dictionary": False, "compression": "lz4"}
 _PAIR_OPTIONS = {
     "use_dictionary": ["first", "second"],
     "column_encoding": {"count": "DELTA_BINARY_PACKED", "weight_2520": "DELTA_BINARY_PACKED"},
@@ -42,6 +44,12 @@ def _sync(path: Path) -> None:
             os.close(descriptor)
 
 
+def _sync_early(path: Path) -> None:
+    """Lets the disk work while counting goes on. The commit syncs again, and reports errors."""
+    with suppress(OSError):
+        _sync(path)
+
+
 @dataclass(frozen=True)
 class Staging:
     """Where workers write. Nothing here is part of the store."""
@@ -53,11 +61,13 @@ class Staging:
 
     @contextmanager
     def create(self, table: str, name: str) -> Iterator[pa.NativeFile]:
-        with pa.OSFile(str(self.path(file_of(table, name))), "wb") as sink:
+        path = self.path(file_of(table, name))
+        with pa.OSFile(str(path), "wb") as sink:
             yield sink
+        threading.Thread(target=_sync_early, args=[path], daemon=True).start()
 
     def write(self, table: str, name: str, parts: Iterable[pa.Table]) -> None:
-        options = _PAIR_OPTIONS if table == "pairs" else {"use_dictionary": False}
+        options = _PAIR_OPTIONS if table == "pairs" else _OPTIONS
         with (
             self.create(table, name) as sink,
             pq.ParquetWriter(sink, SCHEMAS[table], write_statistics=False, **options) as writer,

@@ -1,8 +1,9 @@
 """The tokens of a batch of documents, as arrays."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import chain, count, pairwise
 
 import numpy as np
 
@@ -13,9 +14,9 @@ from setphrase.corpus.tokens.traits import HYPHEN, WORD, traits_of
 
 def intern(strings: Sequence[str]) -> tuple[list[str], Ints]:
     """The distinct strings, and each string's place among them."""
-    distinct = list(dict.fromkeys(strings))
-    ids = dict(zip(distinct, range(len(distinct)), strict=True))
-    return distinct, np.fromiter(map(ids.__getitem__, strings), np.int32, len(strings))
+    ids: dict[str, int] = defaultdict(count().__next__)
+    places = np.fromiter(map(ids.__getitem__, strings), np.int32, len(strings))
+    return list(ids), places
 
 
 @dataclass(frozen=True)

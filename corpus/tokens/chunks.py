@@ -5,9 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from setphrase.corpus.arrays import Ints
-from setphrase.corpus.compiled import kernel
+from setphrase.corpus.compiled import LOOKAHEAD, kernel, prefetch
 
-_FNV_OFFSET, _FNV_PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+# A chunk of up to this many bytes is its own key. A longer one's key is a hash, and negative.
+_SHORT = 7
 _NEWLINE, _RETURN, _FORM_FEED, _SPACE, _DELETE = 10, 13, 12, 32, 127
 
 
@@ -22,9 +24,15 @@ class Chunks(NamedTuple):
 
 
 def find_chunks(utf8: Ints, byte_offsets: Ints) -> Chunks:
-    spellings, ids, starts, line_ends, document_offsets = _intern(utf8, byte_offsets)
-    distinct = spellings.tobytes().decode().split(" ")[:-1]
-    return Chunks(distinct, ids, starts, line_ends, document_offsets)
+    # Sized for the worst case: pages never written cost nothing. Allocated outside the kernel, as
+    # NumPy asks for huge pages and Numba doesn't.
+    most = (len(utf8) + len(byte_offsets)) // 2
+    starts, line_ends = np.empty(most, np.int32), np.empty(most, np.uint8)
+    places = np.empty((most, 2), np.int64)
+    document_offsets = _cut(utf8, byte_offsets, starts, line_ends, places)
+    ids = np.empty(document_offsets[-1], np.int32)
+    distinct = _intern(utf8, places, ids).tobytes().decode().split(" ")[:-1]
+    return Chunks(distinct, ids, starts[: len(ids)], line_ends[: len(ids)], document_offsets)
 
 
 @kernel
@@ -43,37 +51,34 @@ def _space_width(utf8: Ints, at: int) -> int:
 
 
 @kernel
+def _home(key: int, slots: int) -> int:
+    return int(np.int64(np.uint64(key) * _MIX >> np.uint64(32))) & (slots - 1)
+
+
+@kernel
 def _doubled(slots: Ints) -> Ints:
     larger = np.zeros((2 * len(slots), 2), np.int64)
-    mask = len(larger) - 1
     for old in range(len(slots)):
         if slots[old, 0]:
-            slot = slots[old, 0] >> 20 & mask
+            slot = _home(slots[old, 0], len(larger))
             while larger[slot, 0]:
-                slot = (slot + 1) & mask
+                slot = (slot + 1) & (len(larger) - 1)
             larger[slot, 0], larger[slot, 1] = slots[old, 0], slots[old, 1]
     return larger
 
 
 @kernel
-def _intern(utf8: Ints, byte_offsets: Ints) -> tuple[Ints, Ints, Ints, Ints, Ints]:
-    documents = len(byte_offsets) - 1
-    # Sized for the worst case; pages that are never written cost nothing.
-    most = (len(utf8) + documents) // 2 + 1
-    ids, starts = np.empty(most, np.int32), np.empty(most, np.int32)
-    line_ends = np.empty(most, np.uint8)
-    spellings = np.empty(len(utf8) + documents + 1, np.uint8)
-    document_offsets = np.zeros(documents + 1, np.int64)
-    # A slot holds a hash, then the chunk's id and the place of its spelling in one integer.
-    slots: Ints = np.zeros((1024, 2), np.int64)
-    count = distinct = spelled = 0
-    for document in range(documents):
+def _cut(utf8: Ints, byte_offsets: Ints, starts: Ints, line_ends: Ints, places: Ints) -> Ints:
+    """Fills the last three arrays; `places` gets a chunk's first byte and length, and its key."""
+    document_offsets = np.zeros(len(byte_offsets), np.int64)
+    count = 0
+    for document in range(len(byte_offsets) - 1):
         at, end = byte_offsets[document], byte_offsets[document + 1]
         point = pending_ends = 0
         while at < end:
-            width = _space_width(utf8, at)
+            byte = utf8[np.uint64(at)]
+            width = 1 if byte <= _SPACE else 0 if byte < _DELETE else _space_width(utf8, at)
             if width:
-                byte = utf8[at]
                 if byte == _RETURN:
                     pending_ends += at + 1 == end or utf8[at + 1] != _NEWLINE
                 else:
@@ -81,36 +86,52 @@ def _intern(utf8: Ints, byte_offsets: Ints) -> tuple[Ints, Ints, Ints, Ints, Int
                 at += width
                 point += 1
                 continue
-            first, state = at, _FNV_OFFSET
+            first, packed, mixed = at, 0, np.uint64(0)
             starts[count], line_ends[count] = point, min(pending_ends, 2)
             while at < end:
-                byte = utf8[at]
-                if not _SPACE < byte < _DELETE and _space_width(utf8, at):
+                byte = utf8[np.uint64(at)]
+                if byte <= _SPACE or (byte >= _DELETE and _space_width(utf8, at)):
                     break
-                state = (state ^ np.uint64(byte)) * _FNV_PRIME
+                packed, mixed = packed << 8 | byte, (mixed + np.uint64(byte)) * _MIX
                 point += byte & 0xC0 != 0x80
                 at += 1
-            length, code = at - first, np.int64(state * _FNV_PRIME >> np.uint64(1)) | 1
-            slot = code >> 20 & (len(slots) - 1)
-            while slots[slot, 0]:
-                if slots[slot, 0] == code:
-                    place, same = slots[slot, 1] >> 31, 0
-                    while same < length and spellings[place + same] == utf8[first + same]:
-                        same += 1
-                    if same == length and spellings[place + length] == _SPACE:
-                        break
-                slot = (slot + 1) & (len(slots) - 1)
-            if slots[slot, 0] == 0:
-                slots[slot, 0], slots[slot, 1] = code, spelled << 31 | distinct
-                for offset in range(length):
-                    spellings[spelled + offset] = utf8[first + offset]
-                spellings[spelled + length] = _SPACE
-                spelled += length + 1
-                distinct += 1
-            ids[count] = slots[slot, 1] & 0x7FFFFFFF
+            places[count, 0] = first << 30 | at - first
+            places[count, 1] = packed if at - first <= _SHORT else np.int64(mixed) | -(2**63)
             count += 1
             pending_ends = 0
-            if 2 * distinct > len(slots):
-                slots = _doubled(slots)
         document_offsets[document + 1] = count
-    return spellings[:spelled], ids[:count], starts[:count], line_ends[:count], document_offsets
+    return document_offsets
+
+
+@kernel
+def _intern(utf8: Ints, places: Ints, ids: Ints) -> Ints:
+    """Fills in the ids, and returns the distinct chunks, each followed by a space."""
+    spellings = np.empty(len(utf8) + len(ids), np.uint8)
+    # A slot holds a key, then the place of the chunk's spelling and its id in one integer.
+    slots: Ints = np.zeros((1024, 2), np.int64)
+    distinct = spelled = 0
+    for chunk in range(len(ids)):
+        if 2 * distinct > len(slots):
+            slots = _doubled(slots)
+        prefetch(slots, 2 * _home(places[min(chunk + LOOKAHEAD, len(ids) - 1), 1], len(slots)))
+        first, length, key = places[chunk, 0] >> 30, places[chunk, 0] & 2**30 - 1, places[chunk, 1]
+        slot = _home(key, len(slots))
+        while slots[slot, 0]:
+            if slots[slot, 0] == key:
+                if key > 0:
+                    break
+                place, same = slots[slot, 1] >> 31, 0
+                while same < length and spellings[place + same] == utf8[first + same]:
+                    same += 1
+                if same == length and spellings[place + length] == _SPACE:
+                    break
+            slot = (slot + 1) & (len(slots) - 1)
+        if slots[slot, 0] == 0:
+            slots[slot, 0], slots[slot, 1] = key, spelled << 31 | distinct
+            for offset in range(length):
+                spellings[spelled + offset] = utf8[first + offset]
+            spellings[spelled + length] = _SPACE
+            spelled += length + 1
+            distinct += 1
+        ids[chunk] = slots[slot, 1] & 0x7FFFFFFF
+    return spellings[:spelled]

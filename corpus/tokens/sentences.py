@@ -3,7 +3,7 @@
 import numpy as np
 
 from setphrase.corpus.arrays import Ints
-from setphrase.corpus.compiled import kernel
+from setphrase.corpus.compiled import LOOKAHEAD, kernel, prefetch
 from setphrase.corpus.tokens.traits import (
     ABBREVIATION,
     CAPITALISED,
@@ -41,24 +41,23 @@ def lay_out(
     document_chunks: Ints,
     piece_offsets: Ints,
     pieces: Ints,
-) -> tuple[Ints, Ints, Ints, Ints, Ints]:
-    """Form ids, starts, ends, sentence offsets and document offsets.
+    form_ids: Ints,
+    starts: Ints,
+    ends: Ints,
+) -> tuple[Ints, Ints]:
+    """Fills the last three arrays, and returns sentence offsets and document offsets.
 
     A row of `pieces` is a form id, a start and an end within the chunk, and the form's traits.
     A single line end is only wrapping, unless it follows a headline in capitals.
     """
-    total = 0
-    for chunk in chunk_ids:
-        total += piece_offsets[chunk + 1] - piece_offsets[chunk]
-    form_ids = np.empty(total, np.int32)
-    starts, ends = np.empty(total, np.int32), np.empty(total, np.int32)
-    sentence_offsets = np.empty(total + 1, np.int64)
+    sentence_offsets = np.empty(len(form_ids) + 1, np.int64)
     document_offsets = np.zeros(len(document_chunks), np.int64)
     token = sentences = 0
     for document in range(len(document_chunks) - 1):
         must_begin = True
         ending = sentence_traits = capitalised_words = 0
         for at in range(document_chunks[document], document_chunks[document + 1]):
+            prefetch(piece_offsets, chunk_ids[min(at + LOOKAHEAD, len(chunk_ids) - 1)])
             first, last = piece_offsets[chunk_ids[at]], piece_offsets[chunk_ids[at] + 1]
             must_begin |= line_ends[at] > 1
             for piece in range(first, last):
@@ -82,4 +81,4 @@ def lay_out(
                 token += 1
         document_offsets[document + 1] = sentences
     sentence_offsets[sentences] = token
-    return form_ids, starts, ends, sentence_offsets[: sentences + 1].copy(), document_offsets
+    return sentence_offsets[: sentences + 1].copy(), document_offsets

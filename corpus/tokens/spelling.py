@@ -2,30 +2,44 @@
 
 import html
 import html.entities
+import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
 import regex
 
 _APOSTROPHES = "’‘ʼ′´`＇"
 _HYPHENS = "‐‑"
-_LOOKALIKES = regex.compile(f"([{_APOSTROPHES}])|[{_HYPHENS}]")
+_LOOKALIKES = dict.fromkeys(_APOSTROPHES, "'") | dict.fromkeys(_HYPHENS, "-")
 # Soft hyphens, direction marks and the like. The joiners U+200C and U+200D carry meaning.
-_INVISIBLE = regex.compile("[\u00ad\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
-_ENTITY_OR_GRAPHEME = regex.compile(r"&(?:[A-Za-z][A-Za-z0-9]{1,31}|#[xX]?[0-9A-Fa-f]{1,7});|\X")
-_NOT_PLAIN = regex.compile(f"[^\\x00-\\x7f{_APOSTROPHES}{_HYPHENS}“”–—]|&[#A-Za-z]")
+_INVISIBLE = re.compile("[\u00ad\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+# An entity, a run of letters and digits that needs no cleaning, or a grapheme.
+_UNIT = regex.compile(
+    r"&(?:[A-Za-z][A-Za-z0-9]{1,31}|#[xX]?[0-9A-Fa-f]{1,7});|([A-Za-z0-9]+(?!\p{M}))|\X"
+)
+_NOT_PLAIN = re.compile(f"[^\\x00-\\x7f{_APOSTROPHES}{_HYPHENS}“”–—]|&[#A-Za-z]")
 _TIGHT = regex.compile(r" (?=(?:-|%|n't|'(?:s|m|d|ll|re|ve))(?: |$))|(?<= -|(?:^| )[$£]) ")
 
 
 def unify_lookalikes(text: str) -> str:
     """Straight apostrophes and plain hyphens, a character for a character."""
-    return _LOOKALIKES.sub(lambda match: "'" if match[1] else "-", text)
+    for lookalike, plain in _LOOKALIKES.items():
+        text = text.replace(lookalike, plain)
+    return text
 
 
 def _unescaped(unit: str) -> str:
     # html.unescape would also read "&notes;" as "¬es;".
     is_entity = unit[:2] == "&#" or (unit[0] == "&" and unit[1:] in html.entities.html5)
     return html.unescape(unit) if is_entity else unit
+
+
+@lru_cache(maxsize=4096)
+def _cleaned_unit(unit: str) -> str:
+    unit = _INVISIBLE.sub("", unify_lookalikes(_unescaped(unit)))
+    # Compatibility forms would glue "TM" to a name and a footnote's digit to a word.
+    return unit if unit in "™℠²³¹" else unicodedata.normalize("NFKC", unit)
 
 
 def cleaned(chunk: str) -> tuple[str, list[int]] | None:
@@ -41,11 +55,8 @@ def cleaned(chunk: str) -> tuple[str, list[int]] | None:
         return None
     text: list[str] = []
     origins: list[int] = []
-    for match in _ENTITY_OR_GRAPHEME.finditer(chunk):
-        unit = _INVISIBLE.sub("", unify_lookalikes(_unescaped(match[0])))
-        if unit not in "™℠" and unicodedata.category(unit[0]) != "No":
-            # Compatibility forms would glue "TM" to a name and a footnote's digit to a word.
-            unit = unicodedata.normalize("NFKC", unit)
+    for match in _UNIT.finditer(chunk, concurrent=False):
+        unit = match[1] or _cleaned_unit(match[0])
         text.append(unit)
         if len(unit) == len(match[0]):
             origins += range(*match.span())

@@ -35,18 +35,20 @@ def tokenise_texts(texts: Sequence[str], language: str) -> Tokens:
     pieces = split_chunks(chunks.distinct, splitter_for(language))
     forms, form_ids = intern(pieces.forms)
     traits = traits_of(forms)
-    return Tokens(
-        forms,
-        traits,
-        *lay_out(
-            chunks.ids,
-            chunks.starts,
-            chunks.line_ends,
-            chunks.document_offsets,
-            pieces.chunk_offsets,
-            np.column_stack([form_ids, pieces.starts, pieces.ends, traits[form_ids]]),
-        ),
+    total = np.diff(pieces.chunk_offsets).astype(np.int32).take(chunks.ids).sum()
+    token_forms, starts, ends = np.empty((3, total), np.int32)
+    sentence_offsets, document_offsets = lay_out(
+        chunks.ids,
+        chunks.starts,
+        chunks.line_ends,
+        chunks.document_offsets,
+        pieces.chunk_offsets,
+        np.column_stack([form_ids, pieces.starts, pieces.ends, traits[form_ids]]),
+        token_forms,
+        starts,
+        ends,
     )
+    return Tokens(forms, traits, token_forms, starts, ends, sentence_offsets, document_offsets)
 
 
 def _own_tokens(conll_documents: list[str]) -> Tokens:

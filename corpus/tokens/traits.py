@@ -1,11 +1,12 @@
 """What counting and sentence splitting need to know about a token."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
+from operator import itemgetter
 
 import numpy as np
-import regex
 
-from setphrase.corpus.arrays import Ints
+from setphrase.corpus.arrays import Bools, Ints
 from setphrase.corpus.tokens.english import LEADING_ABBREVIATIONS
 
 # Counted: it has a letter or a digit, or is a sign that is read as a word.
@@ -25,19 +26,22 @@ HAS_LOWER_CASE = 256
 OPENING_WORD = 512
 
 _OPENING_WORDS = frozenset(
-    regex.findall(
+    re.findall(
         r"\w+",
         "The This That These Those There It He She They We You I If In But However So What When "
         "Please My Our His Her Their An As After Although While",
     )
 )
-_NOT_A_PLAIN_WORD = regex.compile(
-    rf"""(?P<hyphen>-)|(?P<weak>\.{{2,}}|[:;=]-?[()dp]|<3)|(?P<stop>[.!?।؟]+)|(?P<wide>。)
-    |(?P<closer>["'”»)\]」』]|'')|(?P<leading>(?:{LEADING_ABBREVIATIONS}|e\.g|i\.e)\.)
-    |(?P<abbreviation>\p{{L}}.*\.)|(?P<word>[&%\p{{Sc}}]|[^\p{{L}}\p{{N}}]*+[\p{{L}}\p{{N}}].*)""",
-    regex.VERBOSE | regex.IGNORECASE,
+_NOT_A_PLAIN_WORD = re.compile(
+    rf"""(?P<word>[^\W_].*[^.]|[&%$¢-¥₠-₿])|(?P<hyphen>-)|(?P<weak>\.{{2,}}|[:;=]-?[()dp]|<3)
+    |(?P<stop>[.!?।؟]+)|(?P<wide>。)|(?P<closer>["'”»)\]」』]|'')
+    |(?P<leading>(?:{LEADING_ABBREVIATIONS}|e\.g|i\.e)\.)|(?P<abbreviation>[^\W\d_].*\.)
+    |(?P<other_word>[\W_]*+[^\W_].*)""",
+    re.VERBOSE | re.IGNORECASE,
 )
 _TRAITS_BY_GROUP = {
+    None: 0,
+    "other_word": WORD,
     "hyphen": HYPHEN,
     "weak": WEAK_STOP,
     "stop": STOP,
@@ -49,19 +53,18 @@ _TRAITS_BY_GROUP = {
 }
 
 
-def _traits(form: str) -> int:
-    if form.isalnum():
-        traits = WORD
-    elif match := _NOT_A_PLAIN_WORD.fullmatch(form):
-        traits = _TRAITS_BY_GROUP[str(match.lastgroup)]
-    else:
-        return 0
-    if form.islower():
-        return traits | HAS_LOWER_CASE
-    if form[0].isupper():
-        traits |= CAPITALISED | (0 if form.isupper() else HAS_LOWER_CASE)
-    return traits | OPENING_WORD if form in _OPENING_WORDS else traits
+def _which(test: Callable[[str], object], forms: Sequence[str]) -> Bools:
+    return np.fromiter(map(test, forms), bool, len(forms))
 
 
 def traits_of(forms: Sequence[str]) -> Ints:
-    return np.fromiter(map(_traits, forms), np.int16, len(forms))
+    traits = np.full(len(forms), WORD, np.int16)
+    others = np.flatnonzero(~_which(str.isalnum, forms)).tolist()
+    matches = [_NOT_A_PLAIN_WORD.fullmatch(forms[index]) for index in others]
+    traits[others] = [_TRAITS_BY_GROUP[match and match.lastgroup] for match in matches]
+    is_capitalised = _which(str.isupper, list(map(itemgetter(0), forms)))
+    has_lower_case = _which(str.islower, forms) | (is_capitalised & ~_which(str.isupper, forms))
+    traits[is_capitalised] |= CAPITALISED
+    traits[has_lower_case] |= HAS_LOWER_CASE
+    traits[_which(_OPENING_WORDS.__contains__, forms)] |= OPENING_WORD
+    return traits

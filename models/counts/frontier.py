@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from setphrase.corpus.arrays import Ints, owners_of
-from setphrase.corpus.compiled import kernel
+from setphrase.corpus.compiled import LOOKAHEAD, kernel, prefetch
 from setphrase.corpus.store.index import FIRST_WORD, Index
 from setphrase.models.counts.vocabulary import Vocabulary
 
@@ -119,6 +119,7 @@ def _expand(
     for node in range(len(nodes)):
         previous = -1
         for suffix in range(nodes[node, 1], nodes[node, 2]):
+            prefetch(next_tokens, suffixes[np.uint64(min(suffix + LOOKAHEAD, len(suffixes) - 1))])
             token = next_tokens[np.uint32(suffixes[suffix])]
             if token >= FIRST_WORD:
                 if token != previous:

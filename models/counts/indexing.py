@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from setphrase.corpus.arrays import Bools, Ints, offsets_of
-from setphrase.corpus.compiled import kernel
+from setphrase.corpus.compiled import LOOKAHEAD, kernel, prefetch
 from setphrase.corpus.store.index import FIRST_WORD, PUNCTUATION, SENTENCE_END, SEPARATORS, Index
 from setphrase.corpus.store.manifest import MAX_PHRASE_WORDS
 from setphrase.corpus.tokens.batch import Tokens
@@ -94,7 +94,9 @@ def _sort_suffixes(stream: Ints, offsets: Ints, order: Ints, spare: Ints) -> Int
         order[position] = position
     for _ in range(MAX_PHRASE_WORDS):
         cursors = offsets.astype(np.uint32)
-        for position in order:
+        for rank in range(len(order)):
+            prefetch(stream, order[np.uint64(min(rank + 4 * LOOKAHEAD, len(order) - 1))] - 1)
+            position = order[rank]
             before = np.uint32(position - 1 if position else len(stream) - 1)
             token = np.uint32(stream[before])
             spare[cursors[token]] = before

@@ -4,11 +4,11 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby, pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 
-from setphrase.corpus.arrays import offsets_of
+from setphrase.corpus.arrays import lengths_of, offsets_of
 from setphrase.corpus.documents import BadRecord, Document
 from setphrase.corpus.reading.formats import read_source
 from setphrase.corpus.reading.options import ReadOptions
@@ -24,26 +24,33 @@ _DOCUMENT_OVERHEAD = 16
 @dataclass
 class Batch:
     documents: list[Document] = field(default_factory=list)
-    # For each document: its source, that source's digest, and its place there.
-    origins: list[tuple[str, str, int]] = field(default_factory=list)
-    # The number of documents in each source that ends here.
-    totals: dict[str, int] = field(default_factory=dict)
+    # They list the documents in order.
+    stretches: list[Stretch] = field(default_factory=list)
     # Sources whose earlier documents must go.
     replaced: set[str] = field(default_factory=set)
     size: int = 0
 
     def divide(self, shards: int) -> Iterator[tuple[list[Document], list[Stretch]]]:
         """Consecutive parts with about as much text in each."""
-        offsets = offsets_of(np.array([len(d.text) + 1 for d in self.documents], np.int64))
+        offsets = offsets_of(lengths_of([document.text for document in self.documents]) + 1)
         middles = (offsets[:-1] + offsets[1:]) / 2
         cuts = np.searchsorted(middles, np.linspace(0, offsets[-1], shards + 1)).tolist()
+        bounds = list(accumulate((stretch.documents for stretch in self.stretches), initial=0))
         for start, end in pairwise(cuts):
-            stretches = []
-            for source, run in groupby(self.origins[start:end], lambda origin: origin[0]):
-                (_, digest, first), *rest = run
-                is_last = self.totals.get(source) == first + len(rest) + 1
-                stretches.append(Stretch(source, digest, first, len(rest) + 1, is_last))
-            yield self.documents[start:end], stretches
+            yield (
+                self.documents[start:end],
+                [
+                    Stretch(
+                        whole.source,
+                        whole.digest,
+                        whole.first + max(0, start - low),
+                        min(end, high) - max(start, low),
+                        whole.is_last and high <= end,
+                    )
+                    for whole, (low, high) in zip(self.stretches, pairwise(bounds), strict=True)
+                    if max(start, low) < min(end, high)
+                ],
+            )
 
 
 class Intake:
@@ -82,14 +89,16 @@ class Intake:
                 number += 1
                 if number > done:
                     if batch.size >= batch_size:
+                        batch.stretches.append(
+                            Stretch(source.key, digest, done, number - 1 - done, False)
+                        )
                         yield batch
-                        batch = Batch()
+                        batch, done = Batch(), number - 1
                     if is_stale and number == 1:
                         self._replace(source, batch)
                     batch.documents.append(record)
-                    batch.origins.append((source.key, digest, number - 1))
                     batch.size += len(record.text) + _DOCUMENT_OVERHEAD
-            batch.totals[source.key] = number
+            batch.stretches.append(Stretch(source.key, digest, done, max(0, number - done), True))
             # A file that has become unreadable keeps its documents; one that is now empty doesn't.
             if is_stale and not number and not bad_records:
                 self._replace(source, batch)

@@ -8,14 +8,14 @@ import numpy as np
 import pyarrow as pa
 
 from setphrase.corpus.arrays import Ints, offsets_of, owners_of
-from setphrase.corpus.compiled import kernel
-from setphrase.corpus.store.index import PUNCTUATION, SENTENCE_END
+from setphrase.corpus.compiled import LOOKAHEAD, kernel, prefetch
+from setphrase.corpus.store.index import FIRST_WORD, PUNCTUATION, SENTENCE_END
 from setphrase.corpus.store.manifest import WEIGHT_SCALE
 from setphrase.corpus.store.schemas import SCHEMAS
 from setphrase.models.counts.vocabulary import Change, Vocabulary
 from setphrase.models.crew import Exchange, Place, Task
 
-_BLOCK_ROWS = 2**21
+_BLOCK_ROWS = 2**20
 
 
 class Rows(NamedTuple):
@@ -77,20 +77,29 @@ def _count_rows(
     size = 0
     for word in range(len(ids)):
         row_start = size
+        # For a frequent word it is cheaper to search the whole row afterwards than to keep a list.
+        is_dense = (word_offsets[word + 1] - word_offsets[word]) * window > len(ids) // 2
         for suffix in range(word_offsets[word], word_offsets[word + 1]):
+            later = suffixes[np.uint64(min(suffix + LOOKAHEAD, len(suffixes) - 1))]
+            prefetch(tokens, later + 1)
+            prefetch(tokens, later + window)
             position, distance = np.uint64(suffixes[suffix]), 0
             while distance < window:
                 position += np.uint64(1)
                 second = np.uint32(tokens[position])
                 if second == SENTENCE_END:
                     break
-                # No branches below: whether a word is new to the row can't be predicted.
                 is_word = second != PUNCTUATION
-                seconds[np.uint64(size)] = second
-                size += is_word & (scratch[second, 0] == 0)
+                if not is_dense:
+                    # Without a branch: whether a word is new to the row can't be predicted.
+                    seconds[np.uint64(size)] = second
+                    size += is_word & (scratch[second, 0] == 0)
                 scratch[second, 0] += 1
                 scratch[second, 1] += weight_at[np.uint64(distance)]
                 distance += is_word
+        for other in range(FIRST_WORD, len(ids) if is_dense else 0):
+            seconds[np.uint64(size)] = other
+            size += scratch[other, 0] != 0
         for entry in range(row_start, size):
             second = np.uint32(seconds[entry])
             seconds[entry] = ids[second]

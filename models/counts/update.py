@@ -1,5 +1,6 @@
 """One shard's part in a commit: store its documents, drop replaced ones, and count the change."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -45,8 +46,14 @@ def update(place: Place, job: UpdateJob) -> Task[Staged]:
     changes, unchanged = [], [job.snapshot.index(segment) for segment in job.unchanged]
     added, remainders = None, {}
     if job.documents:
-        index = index_tokens(tokenise(job.documents, settings.language))
-        added = _stage(job.staging, index, table_of("documents", job.documents), job.stretches)
+        name = new_name()
+        with ThreadPoolExecutor(1) as pool:
+            # Writing needs no GIL, so it fills the time in which shards take turns to tokenise.
+            table = table_of("documents", job.documents)
+            stored = pool.submit(job.staging.write, "documents", name, [table])
+            index = index_tokens(tokenise(job.documents, settings.language))
+            stored.result()
+        added = _stage(job.staging, name, index, job.stretches)
         changes.append(Change(index, +1))
     for segment, sources in job.shrinking:
         removed, kept, remainders[segment.name] = _shrink(job, segment, sources)
@@ -67,15 +74,11 @@ def update(place: Place, job: UpdateJob) -> Task[Staged]:
     return Staged(run, added, remainders)
 
 
-def _stage(
-    staging: Staging, index: Index, documents: pa.Table, stretches: list[Stretch]
-) -> Segment:
-    name = new_name()
+def _stage(staging: Staging, name: str, index: Index, stretches: list[Stretch]) -> Segment:
     with staging.create("index", name) as sink:
         index.write(sink)
-    staging.write("documents", name, [documents])
     staging.write("sources", name, [table_of("sources", stretches)])
-    return Segment(name, len(documents), len(index.suffixes))
+    return Segment(name, len(index.document_offsets) - 1, len(index.suffixes))
 
 
 def _shrink(
@@ -90,10 +93,9 @@ def _shrink(
     removed, kept = select_documents(index, ~stays), select_documents(index, stays)
     if not stays.any():
         return removed, kept, None
-    documents = job.snapshot.read("documents", [segment.name]).filter(stays)
-    remainder = _stage(
-        job.staging, kept, documents, [s for s in stretches if s.source not in sources]
-    )
+    name, documents = new_name(), job.snapshot.read("documents", [segment.name])
+    job.staging.write("documents", name, [documents.filter(stays)])
+    remainder = _stage(job.staging, name, kept, [s for s in stretches if s.source not in sources])
     if segment.spans:
         spans = _surviving_spans(job.snapshot.read("spans", [segment.spans]), stays)
         job.staging.write("spans", remainder.name, [spans])

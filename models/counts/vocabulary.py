@@ -15,7 +15,7 @@ from setphrase.models.crew import Place, Task
 
 # A word's rows grow more slowly than its frequency, since its neighbours repeat. Weighing words by
 # this power keeps the shard that owns "the" from being given too little, or too much, else.
-_LOAD_EXPONENT = 0.8
+_LOAD_EXPONENT = 0.7
 
 
 class Change(NamedTuple):

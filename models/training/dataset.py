@@ -103,7 +103,9 @@ def prepare(
     listed = phrase_words(resources.phrases, resources.language)
     by_people, by_teacher = Attestations(annotated, lemmas), Attestations(taught, lemmas)
     channels = [listed_channel(listed, lemmas), by_people.channel(), by_teacher.channel()]
-    invariant = [*listed, *(by_teacher if taught else by_people).invariant_spellings()]
+    # A listed plural such as "public relations" is no inflection. Other evidence takes much text.
+    plurals = [words for words in listed if words[-1] in lemmas.nouns]
+    invariant = plurals + by_teacher.invariant_spellings()
     knowledge = Knowledge(
         resources.language,
         resources.statistics,

@@ -26,7 +26,7 @@ def test_a_wheel_scans_and_labels_outside_the_checkout(tmp_path):
     # A user's own folder of this name must not shadow ours.
     (tmp_path / "models").mkdir()
     options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
-    assert "of course" in run("scan", source / "examples", "-o", "store", **options).stdout
+    assert "customer service" in run("scan", source / "examples", "-o", "store", **options).stdout
     [record] = json_lines(run("label", "--text", "They gave up.", **options).stdout)
     assert record == setphrase.label("They gave up.")
     assert list(site.rglob("*.nbi")), "the installed copy was not the one that ran"

@@ -71,7 +71,7 @@ def data(tmp_path):
 def test_scan_on_two_actors(tmp_path):
     printed = watch(tmp_path, "scan", ROOT / "examples", "-o", tmp_path / "store", "--workers", 2)
     assert "36 documents" in printed
-    assert "of course" in printed
+    assert "customer service" in printed
 
 
 def test_two_workers_train_a_model_that_loads_elsewhere(tmp_path, data):
