@@ -16,8 +16,8 @@ from setphrase.models.training.dataset import Resources
 from setphrase.models.training.planning import from_scratch
 from setphrase.models.training.statistics import learn_statistics
 
-EPOCHS = 12
-DROPOUT = 0.1
+EPOCHS = 14
+DROPOUT = 0.2
 
 
 def teach(public: PublicData, cache: Path) -> Path:

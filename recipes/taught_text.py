@@ -31,7 +31,9 @@ SAMPLES = {
 }
 # Further sentences are mined until each idiom or multiword verb has this many, if there are any.
 MINED_USES = 6
-PART_SENTENCES = 5000
+# Of about 126,000 chosen. A teacher on two cores labels some 130,000 an hour.
+TAUGHT_SENTENCES = 82_000
+PART_SENTENCES = 1000
 Words = list[list[str]]
 
 
@@ -66,7 +68,7 @@ def choose_sentences(public: PublicData) -> Words:
     spare = sorted((words for words in spare if len(words) > 5), key=lambda w: len(w) // 12)
     chosen += _mine(public, chosen, spare)
     shuffle(chosen)
-    return chosen
+    return chosen[:TAUGHT_SENTENCES]
 
 
 def _mine(public: PublicData, chosen: Words, spare: Words) -> Words:

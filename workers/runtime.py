@@ -82,6 +82,8 @@ def _start(home: Path, cpus: int) -> None:
         "XDG_CACHE_HOME": os.environ.get("XDG_CACHE_HOME", str(Path.home() / ".cache")),
         "RAY_AUTH_TOKEN": os.environ.get("RAY_AUTH_TOKEN") or _TOKEN,
     }
+    # The environment comes too late for a program that had already imported Ray.
+    ray._private.ray_constants.ENABLE_RAY_CLUSTER = False
     with _environment(_PRIVATE | borrowed_home):
         ray.init(
             "local",
@@ -89,7 +91,6 @@ def _start(home: Path, cpus: int) -> None:
             include_dashboard=False,
             logging_level=logging.ERROR,
             log_to_driver=False,
-            _node_ip_address="127.0.0.1",
         )
 
 

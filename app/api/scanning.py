@@ -25,9 +25,10 @@ _MEGABYTE = 2**20
 _BATCH_PER_ACTOR, _BATCH_IN_PROCESS = 32 * _MEGABYTE, 48 * _MEGABYTE
 # Below this much input for each, threads cost more than they gain.
 _BYTES_PER_THREAD = _MEGABYTE // 4
-# About a tenth of the work holds the GIL, so threads stop gaining near this many.
 _MOST_THREADS = 8
-_BYTES_FOR_RAY = 1024 * _MEGABYTE
+# About a quarter of the work holds the GIL, so on more cores than this processes beat threads.
+# They take seconds to start, which only this much input repays.
+_CORES_FOR_RAY, _BYTES_FOR_RAY = 4, 1024 * _MEGABYTE
 
 
 @dataclass(frozen=True)
@@ -113,7 +114,7 @@ def _choose_crew(
 ) -> tuple[Callable[[], AbstractContextManager[Crew]], int]:
     cores = usable_cores()
     has_cluster = bool(address or os.environ.get("RAY_ADDRESS"))
-    repays_ray = has_cluster or (size >= _BYTES_FOR_RAY and cores > _MOST_THREADS)
+    repays_ray = has_cluster or (size >= _BYTES_FOR_RAY and cores > _CORES_FOR_RAY)
     if address or (repays_ray if workers is None else workers > 1):
         return lambda: actor_crew(workers, address), _BATCH_PER_ACTOR * (workers or cores)
     threads = workers or min(cores, _MOST_THREADS, 1 + size // _BYTES_PER_THREAD)

@@ -87,7 +87,9 @@ def _text(record: LabelledDocument, in_colour: bool) -> str:
         f"  {printable(span['phrase']):{min(width, 40)}}  {span['score']:.2f}  {span['kind']}\n"
         for span in record["spans"]
     ]
-    return "".join([body.rstrip(), "\n", *lines])
+    name = record["id"]
+    heading = f"# {printable(name)}\n" if name and not name.startswith("stdin:") else ""
+    return "".join([heading, body.rstrip(), "\n", *lines])
 
 
 def _html(record: LabelledDocument) -> str:

@@ -40,7 +40,7 @@ _NOT_FUSED = "(?<![Nn][TtAa]|[Oo][Tt]|[Tt][AaSs]|[Ii][Mm]|[VvRr][Ee])"
 # The usual cases, as the rules would split them, only sooner: a word that is no fused word,
 # abbreviation, prefix or address; a lone mark; a number.
 _SHORTCUTS = rf"""
-    [A-Za-z]++{_NOT_FUSED}(?=[ ,;!?")]|:[ ]|'s|(?<=[A-Za-z]{{7}})\."?[ ])
+    [A-Za-z]++{_NOT_FUSED}(?=[ ,;!?")]|:[ ]|'s[ ,]|(?<=[A-Za-z]{{7}})\."?[ ])
     |[,"(]|[;:](?=[ ])|[.!?)](?=[ "])|-(?=\w)|\d++(?:[.,]\d++)*+(?=[,.)]?[ ])
     |(?=[A-Za-z]++-[A-Za-z-]{{0,40}}+[.,]?[ ])(?!(?i:{_HYPHENATED_PREFIXES})-)[A-Za-z]++{_NOT_FUSED}
 """

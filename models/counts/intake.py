@@ -74,17 +74,20 @@ class Intake:
             except OSError:
                 # Reading it will say why.
                 digest = ""
-            done, is_whole = self._progress(source, digest)
-            if is_whole:
+            done, is_stored = self._progress(source, digest)
+            if is_stored:
                 self.unchanged_files += 1
                 self.skipped_bytes += source.size
                 continue
             is_stale = not done and source.key in self._stored
             number = bad_records = 0
+            # If a file breaks off, the cause may pass, so the next scan must try its rest again.
+            is_whole = True
             for record in read_source(source, self._options):
                 if isinstance(record, BadRecord):
                     self._report(record, digest, is_first=not bad_records)
                     bad_records += 1
+                    is_whole = record.line is not None
                     continue
                 number += 1
                 if number > done:
@@ -98,7 +101,9 @@ class Intake:
                         self._replace(source, batch)
                     batch.documents.append(record)
                     batch.size += len(record.text) + _DOCUMENT_OVERHEAD
-            batch.stretches.append(Stretch(source.key, digest, done, max(0, number - done), True))
+            batch.stretches.append(
+                Stretch(source.key, digest, done, max(0, number - done), is_whole)
+            )
             # A file that has become unreadable keeps its documents; one that is now empty doesn't.
             if is_stale and not number and not bad_records:
                 self._replace(source, batch)

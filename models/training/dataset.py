@@ -28,18 +28,22 @@ if TYPE_CHECKING:
     from spacy.language import Language
 
 UNKNOWN = -100
+# Annotation is scarcer than a teacher's output, and better.
+_REPEATS_AMONG_TAUGHT = 2
 # Channels of the lexicon; the first is the phrase list.
 _ANNOTATED, _TAUGHT = 1, 2
 
 
 class Examples(NamedTuple):
-    """A row for each token, but for the offsets."""
+    """The first four have a row for each token."""
 
     features: Features
     targets: ExpressionTargets
     pos: Ints
     heads: Ints
     sentence_offsets: Ints
+    # How many times an epoch shows each sentence.
+    repeats: Ints
 
 
 class DevSet(NamedTuple):
@@ -86,7 +90,10 @@ def _examples(
             pos[tokens] = [POS_IDS.get(tag, UNKNOWN) for tag in sentence.tags]
         if sentence.heads:
             heads[tokens] = sentence.heads
-    return Examples(features, expression_targets(sentences), pos, heads, offsets)
+    is_taught = np.array([sentence.teacher_scores is not None for sentence in sentences])
+    is_annotated = ~is_taught & np.array([sentence.coverage != "none" for sentence in sentences])
+    repeats = np.where(is_annotated & is_taught.any(), _REPEATS_AMONG_TAUGHT, 1)
+    return Examples(features, expression_targets(sentences), pos, heads, offsets, repeats)
 
 
 def _seen(sentences: Sequence[AnnotatedSentence], lemmas: Lemmas) -> frozenset[str]:

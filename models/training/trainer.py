@@ -46,7 +46,9 @@ class Trainer:
         """This worker's batches for the epoch, and the tokens in a full one."""
         offsets, shards = self.plan.examples.sentence_offsets, self.place.shards
         random = np.random.default_rng([self.plan.seed, self.epoch])
-        order = random.permutation(len(offsets) - 1)
+        order = random.permutation(
+            np.repeat(np.arange(len(offsets) - 1), self.plan.examples.repeats)
+        )
         size = int(np.clip(offsets[-1] // _STEPS, _FEWEST_TOKENS, _MOST_TOKENS)) // shards + 1
         batches = list(equal_length_batches(offsets[order], np.diff(offsets)[order], size))
         # Every worker must take the same number of steps, so the last step wraps around.

@@ -1,5 +1,6 @@
 """Commits under crashes, full disks and other processes."""
 
+import itertools
 import json
 import os
 import resource
@@ -15,8 +16,11 @@ import pytest
 from files import run, write_jsonl
 
 import setphrase
+from setphrase.corpus.documents import BadRecord
+from setphrase.corpus.reading.formats import read_source
 from setphrase.corpus.store.manifest import MANIFEST_NAME, Manifest
 from setphrase.corpus.store.writer import writing
+from setphrase.models.counts import intake
 
 DOCUMENTS = oracle.random_documents(0, 90)
 # Dies by SIGKILL just before its nth rename or deletion of a file.
@@ -157,3 +161,15 @@ def test_damage_and_newer_formats_are_clear_errors(store_of):
     (store.path / MANIFEST_NAME).write_text('{"format": 99}')
     with pytest.raises(setphrase.SetphraseError, match="Upgrade"):
         store.count("a")
+
+
+def test_a_file_that_broke_off_is_finished_later(tmp_path, corpus, monkeypatch):
+    def failing(source, options):
+        yield from itertools.islice(read_source(source, options), 10)
+        yield BadRecord(source.name, None, "can't be read: Input/output error")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(intake, "read_source", failing)
+        assert setphrase.scan(corpus, tmp_path / "store", label=False).documents == 10
+    assert setphrase.scan(corpus, tmp_path / "store", label=False).added_documents == 80
+    assert assert_whole(tmp_path / "store", DOCUMENTS) == DOCUMENTS

@@ -1,12 +1,14 @@
+import re
 import unicodedata
 from itertools import pairwise
 
 import pytest
 import spacy
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from setphrase.corpus.errors import SetphraseError
+from setphrase.corpus.tokens import english
 from setphrase.corpus.tokens.spelling import fold, spell_out
 from setphrase.corpus.tokens.tokeniser import tokenise_texts
 
@@ -119,3 +121,28 @@ def test_an_unknown_language_is_a_clear_error():
 
 def test_tokens_are_spelled_out_as_people_write_them():
     assert spell_out("do n't keep at arm 's length - wise") == "don't keep at arm's length-wise"
+
+
+WORDS = [
+    "a",
+    "Word",
+    "internal",
+    "dont",
+    "shouldnt",
+    "re",
+    "Mr",
+    "www",
+    "com",
+    "gonna",
+    "Im",
+    "s",
+    "D",
+]
+MARKS = [*"  .,;:!?\"'()-@/&1", "12", "n't", "pm"]
+
+
+@settings(max_examples=3000)
+@given(st.lists(st.sampled_from(WORDS + MARKS), max_size=7).map("".join))
+def test_shortcuts_change_nothing(text):
+    rules = re.compile(f"[ ]*+((?i:{english._RULES}))", english._TOKEN.flags)
+    assert english.split_english(text) == rules.findall(text + " ")

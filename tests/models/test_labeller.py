@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import warnings
 
 import pytest
 from files import ROOT
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 
 import setphrase
 from setphrase.models.identifier import labeller as labeller_module
+from setphrase.models.identifier.labeller import LanguageWarning
 from setphrase.models.identifier.model import SHIPPED_MODEL
 
 EXAMPLES = [path.read_text() for path in sorted(ROOT.glob("examples/*/*.txt"))]
@@ -125,3 +127,10 @@ def test_a_store_keeps_spans_through_changes(tmp_path, labeller):
     assert_labelled(skipping="They gave up.")
     setphrase.scan(corpus, path)
     assert_labelled()
+
+
+def test_text_in_another_language_gets_a_note(labeller):
+    with pytest.warns(LanguageWarning):
+        labeller.label("Das ist ein ganz anderer Satz, der nicht auf Englisch geschrieben wurde.")
+    with warnings.catch_warnings(action="error", category=LanguageWarning):
+        assert all(map(labeller.label, EXAMPLES))

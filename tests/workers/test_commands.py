@@ -5,6 +5,7 @@ import ipaddress
 import json
 import os
 import subprocess
+import sys
 import time
 
 import psutil
@@ -30,7 +31,7 @@ sys.addaudithook(audit)
 """
 
 
-def watch(tmp_path, *arguments):
+def watch(tmp_path, *arguments, command=COMMAND):
     """Run a command, asserting that it stays on loopback and leaves nothing behind."""
     home, log = tmp_path / "home", tmp_path / "outside.log"
     home.mkdir(exist_ok=True)
@@ -40,7 +41,7 @@ def watch(tmp_path, *arguments):
     addresses, children = set(), set()
     with (tmp_path / "output").open("w+") as output:
         process = psutil.Popen(
-            [*COMMAND, *map(str, arguments)], env=environment, stdout=output, stderr=output
+            [*command, *map(str, arguments)], env=environment, stdout=output, stderr=output
         )
         while process.poll() is None:
             with contextlib.suppress(psutil.Error):
@@ -74,9 +75,15 @@ def test_scan_on_two_actors(tmp_path):
     assert "customer service" in printed
 
 
+def test_ray_stays_private_in_a_program_that_imported_it_first(tmp_path):
+    program = "import sys, ray, setphrase; print(setphrase.scan(*sys.argv[1:], workers=2))"
+    python = [sys.executable, "-c", program]
+    assert "documents=36" in watch(tmp_path, ROOT / "examples", tmp_path / "s", command=python)
+
+
 def test_two_workers_train_a_model_that_loads_elsewhere(tmp_path, data):
     model = tmp_path / "model"
-    watch(tmp_path, "train", data[0], "--dev", data[1], "-o", model, "--workers", 2, "--epochs", 8)
+    watch(tmp_path, "train", data[0], "--dev", data[1], "-o", model, "--workers", 2, "--epochs", 5)
     moved = model.rename(tmp_path / "moved")
     rows = json_lines(run("evaluate", data[1], "--model", moved, "--format", "jsonl").stdout)
     assert rows[0]["f1"] > 95
@@ -93,7 +100,7 @@ def test_killed_training_resumes_with_a_spacy_pipeline(tmp_path, data):
     pipeline.add_pipe("attribute_ruler").add([[{"LOWER": "gave"}]], {"POS": "VERB"})
     pipeline.to_disk(tmp_path / "pipeline")
     model = tmp_path / "model"
-    arguments = ["train", data[0], "-o", model, "--epochs", "12", "--spacy", tmp_path / "pipeline"]
+    arguments = ["train", data[0], "-o", model, "--epochs", "8", "--spacy", tmp_path / "pipeline"]
     process = psutil.Popen([*COMMAND, *arguments], stderr=subprocess.PIPE, text=True)
     assert any(line.startswith("Epoch 3 ") for line in process.stderr)
     family = [process, *process.children(recursive=True)]
@@ -105,7 +112,7 @@ def test_killed_training_resumes_with_a_spacy_pipeline(tmp_path, data):
 
     notes = run(*arguments).stderr
     assert "Epoch 1 " not in notes
-    assert "Epoch 12 " in notes
+    assert "Epoch 8 " in notes
     (tmp_path / "pipeline").rename(tmp_path / "gone")
     assert json.loads((model / "model.json").read_text())["language"] == "de"
     assert setphrase.evaluate(data[1], model=model)["f1"][0].as_py() > 95
