@@ -72,16 +72,29 @@ def _stretches(record: LabelledDocument) -> Iterator[tuple[str, Span | None, boo
         yield text[start:end], narrowest, not holding
 
 
+def _coloured(record: LabelledDocument) -> str:
+    return "".join(
+        printable(text)
+        if span is None or is_gap
+        else click.style(printable(text), _COLOURS[span["kind"]], bold=True)
+        for text, span, is_gap in _stretches(record)
+    )
+
+
+def _bracketed(record: LabelledDocument) -> str:
+    brackets: dict[int, str] = defaultdict(str)
+    for start, end in (part for span in record["spans"] for part in span["parts"]):
+        brackets[start] += "["
+        brackets[end] = "]" + brackets[end]
+    text = record["text"]
+    edges = pairwise([*sorted({0, *brackets}), len(text)])
+    return "".join(brackets[start] + text[start:end] for start, end in edges)
+
+
 def _text(record: LabelledDocument, in_colour: bool) -> str:
     """The text with its expressions marked, then a line for each."""
 
-    def marked(text: str, span: Span) -> str:
-        return click.style(text, _COLOURS[span["kind"]], bold=True) if in_colour else f"[{text}]"
-
-    body = "".join(
-        printable(text) if span is None or is_gap else marked(printable(text), span)
-        for text, span, is_gap in _stretches(record)
-    )
+    body = _coloured(record) if in_colour else printable(_bracketed(record))
     width = max((len(span["phrase"]) for span in record["spans"]), default=0)
     lines = [
         f"  {printable(span['phrase']):{min(width, 40)}}  {span['score']:.2f}  {span['kind']}\n"

@@ -10,7 +10,7 @@ from setphrase.corpus.kinds import KINDS
 from setphrase.corpus.tokens.batch import Tokens
 from setphrase.corpus.tokens.spelling import fold
 from setphrase.models.identifier.citation import citation_form
-from setphrase.models.identifier.decoder import Found
+from setphrase.models.identifier.decoder import DEFAULT_THRESHOLD, Found
 from setphrase.models.identifier.frames import MIN_FRAME_WORDS
 from setphrase.models.identifier.model import Knowledge
 from setphrase.models.identifier.syntax import POS_TAGS
@@ -42,22 +42,26 @@ class Marked(NamedTuple):
 
 
 def with_frames(found: Found, frames: Ints, threshold: float) -> Found:
-    """Add frames as bundles, unless one is just part of an expression.
+    """Add frames as bundles, and keep what reaches the threshold.
+
+    A frame that is just part of a likely expression is left out, whatever the threshold.
 
     A frame has no probability. Its score is 0.5 for three words, and each further word halves the
     doubt that remains, since a longer match is less often chance.
     """
     expression_at = np.full(max(frames.max(initial=0), found.members.max(initial=0) + 1), -1)
-    expression_at[found.members] = owners_of(found.member_offsets)
+    owners = owners_of(found.member_offsets)
+    expression_at[found.members] = np.where(found.scores[owners] >= DEFAULT_THRESHOLD, owners, -1)
     first, last = expression_at[frames[:, 0]], expression_at[frames[:, 1] - 1]
     lengths = frames[:, 1] - frames[:, 0]
     scores = 1 - 0.5 ** (lengths - MIN_FRAME_WORDS + 1)
-    kept = ((first < 0) | (first != last)) & (scores >= threshold)
+    kept, sure = ((first < 0) | (first != last)) & (scores >= threshold), found.scores >= threshold
+    framed = concatenated_ranges(frames[kept, 0], lengths[kept])
     return Found(
-        np.concatenate([found.members, concatenated_ranges(frames[kept, 0], lengths[kept])]),
-        offsets_of(np.concatenate([np.diff(found.member_offsets), lengths[kept]])),
-        np.concatenate([found.kinds, np.full(kept.sum(), KINDS.index("bundle"))]),
-        np.concatenate([found.scores, scores[kept]]),
+        np.concatenate([found.members[sure[owners]], framed]),
+        offsets_of(np.concatenate([np.diff(found.member_offsets)[sure], lengths[kept]])),
+        np.concatenate([found.kinds[sure], np.full(kept.sum(), KINDS.index("bundle"))]),
+        np.concatenate([found.scores[sure], scores[kept]]),
     )
 
 
