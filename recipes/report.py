@@ -21,8 +21,8 @@ def main(data: str, model: str | None = None) -> None:
         for name, sentences in sets.items():
             exact, link = evaluate(labeller, sentences)[:2]
             print(
-                f"threshold {threshold}, {name}: exact P {exact.precision:.1f} R {exact.recall:.1f} "
-                f"F1 {exact.f1:.1f} of {exact.gold}, link F1 {link.f1:.1f}"
+                f"threshold {threshold}, {name}: exact P {exact.precision:.1f} "
+                f"R {exact.recall:.1f} F1 {exact.f1:.1f} of {exact.gold}, link F1 {link.f1:.1f}"
             )
 
 

@@ -51,6 +51,7 @@ def label(
     if not inputs and text is None and sys.stdin.isatty():
         raise click.UsageError("Give INPUT, - or --text.")
     startup.start_numba()
+    startup.start_decoding()
     from setphrase.api.progress import BadRecordLog
     from setphrase.cli.markup import render
     from setphrase.cli.output import choose_format, destination

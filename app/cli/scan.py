@@ -30,6 +30,7 @@ def scan(inputs: tuple[str, ...], store: str, top: int, form: str | None, **sett
     """
     startup.start_arrow()
     startup.start_numba()
+    startup.start_decoding()
     from setphrase.api import scanning
     from setphrase.api.store import Store
     from setphrase.cli.output import write_rows

@@ -3,17 +3,18 @@
 import atexit
 import gc
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.abc import MetaPathFinder
 
 
 @contextmanager
-def _hidden(module: str) -> Iterator[None]:
+def _hidden(*modules: str) -> Iterator[None]:
     class Refusal(MetaPathFinder):
         def find_spec(self, fullname: str, path: object, target: object = None) -> None:
-            if fullname == module:
-                raise ModuleNotFoundError(name=module)
+            if fullname in modules:
+                raise ModuleNotFoundError(name=fullname)
 
     sys.meta_path.insert(0, refusal := Refusal())
     try:
@@ -41,3 +42,10 @@ def start_numba() -> None:
     """Numba imports SciPy, where installed, for linear algebra that no kernel uses."""
     with _hidden("scipy"):
         import numba.np.arraymath  # noqa: F401
+
+
+def start_decoding() -> None:
+    """Beautiful Soup imports a CSS engine and statistical detectors, and decoding uses neither."""
+    unused = _hidden("soupsieve", "charset_normalizer", "chardet", "cchardet", "lxml", "html5lib")
+    with unused, warnings.catch_warnings(action="ignore"):
+        import bs4  # noqa: F401

@@ -80,7 +80,7 @@ class Tokens:
 
     def is_counted(self) -> Bools:
         """Which tokens are words. A hyphen is one where it joins two others, as in "long-term"."""
-        traits = self.traits[self.form_ids]
+        traits = self.traits.take(self.form_ids)
         is_word: Bools = (traits & WORD).astype(bool)
         hyphens = np.flatnonzero(traits[1:-1] == HYPHEN) + 1
         is_word[hyphens] = (
