@@ -42,6 +42,6 @@ class _Commands(click.Group):
 @click.version_option(package_name="setphrase")
 def main() -> None:
     """Find idioms, phrasal verbs, compounds and sentence frames in corpora and text."""
-    # The onnx package, which training loads, reports objects left at exit as leaks.
+    # Extensions that training loads report objects left at exit as leaks.
     if click.get_current_context().invoked_subcommand != "train":
         startup.collect_seldom()
