@@ -7,7 +7,7 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
-_EXTENSIONS = ("phrase", "score", "parts")
+_EXTENSIONS = ("phrase", "score", "parts", "source")
 
 
 class Component:
@@ -17,12 +17,11 @@ class Component:
     character offsets of the stretches that leave out its gaps.
     """
 
-    def __init__(self, model: str | None, threshold: float | None, spans_key: str) -> None:
-        from setphrase.models.identifier.decoder import DEFAULT_THRESHOLD
+    def __init__(self, settings: dict[str, Any], spans_key: str) -> None:
         from setphrase.models.identifier.labeller import Labeller
 
-        self._arguments = model, threshold, spans_key
-        self._labeller = Labeller(model, threshold=threshold or DEFAULT_THRESHOLD)
+        self._arguments = settings, spans_key
+        self._labeller = Labeller(**{k: v for k, v in settings.items() if v is not None})
         self._spans_key = spans_key
         for name in _EXTENSIONS:
             if not Span.has_extension(name):
@@ -47,7 +46,7 @@ class Component:
                 )
                 if span is not None:
                     span._.phrase, span._.score = found["phrase"], found["score"]
-                    span._.parts = found["parts"]
+                    span._.parts, span._.source = found["parts"], found["source"]
                     spans.append(span)
             doc.spans[self._spans_key] = spans
             yield doc
@@ -56,9 +55,22 @@ class Component:
 @Language.factory(
     "setphrase",
     assigns=["doc.spans"],
-    default_config={"model": None, "threshold": None, "spans_key": "setphrase"},
+    default_config={
+        "model": None,
+        "threshold": None,
+        "lexicon": None,
+        "store": None,
+        "spans_key": "setphrase",
+    },
 )
 def make_component(
-    nlp: Language, name: str, model: str | None, threshold: float | None, spans_key: str
+    nlp: Language,
+    name: str,
+    model: str | None,
+    threshold: float | None,
+    lexicon: str | None,
+    store: str | None,
+    spans_key: str,
 ) -> Component:
-    return Component(model, threshold, spans_key)
+    settings = {"model": model, "threshold": threshold, "lexicon": lexicon, "store": store}
+    return Component(settings, spans_key)

@@ -31,3 +31,16 @@ def concatenated_ranges(starts: Ints, lengths: Ints) -> Ints:
     offsets = offsets_of(lengths)
     ranges: Ints = np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
     return ranges
+
+
+def distinct_pairs(firsts: Ints, seconds: Ints) -> tuple[Ints, Ints, Ints]:
+    """The distinct pairs of numbers under 2³¹, in order, and how often each occurs."""
+    keys, counts = np.unique(firsts.astype(np.int64) << 32 | seconds, return_counts=True)
+    return keys >> 32, keys & (2**32 - 1), counts
+
+
+def read_only(array: Ints) -> Ints:
+    """Mapped arrays and Ray's are read-only; with all alike, a kernel compiles once."""
+    view = array.view()
+    view.setflags(write=False)
+    return view

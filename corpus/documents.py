@@ -1,4 +1,4 @@
-"""Documents, and the records that could not become one."""
+"""What readers give: documents, records that could not become one, and lexicon entries."""
 
 from datetime import datetime
 from typing import NamedTuple
@@ -25,6 +25,14 @@ class BadRecord(NamedTuple):
     def __str__(self) -> str:
         place = self.file if self.line is None else f"{self.file}:{self.line}"
         return f"{place}: {self.reason}"
+
+
+class ListedPhrase(NamedTuple):
+    """An entry of a lexicon."""
+
+    phrase: str
+    kind: str | None = None
+    is_rejected: bool = False
 
 
 Record = Document | BadRecord

@@ -1,5 +1,12 @@
 """Errors that a user can act on."""
 
+from collections.abc import Collection
+
 
 class SetphraseError(Exception):
     """A problem with input, a store or a model. The message says what to do next."""
+
+
+def check_choice(what: str, value: str, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise SetphraseError(f"There is no {what} {value!r}. Choose from: {', '.join(choices)}.")

@@ -20,11 +20,11 @@ EPOCHS = 14
 DROPOUT = 0.2
 
 
-def teach(public: PublicData, cache: Path) -> Path:
+def teach(public: PublicData, cache: Path, *, bf16: bool) -> Path:
     folder, weights = cache / "taught", cache / "teacher.safetensors"
     if not (folder / "complete").exists():
         folder.mkdir(parents=True, exist_ok=True)
-        teacher = Teacher(public)
+        teacher = Teacher(public, bf16=bf16)
         if not weights.exists():
             teacher.fit(weights)
         teacher.load(weights)
@@ -60,11 +60,12 @@ def main() -> None:
     parser.add_argument("corpora", type=Path, help="the corpora folder of nltk_data")
     parser.add_argument("cache", type=Path, help="keeps the teacher and its output")
     parser.add_argument("output", type=Path, help="the model's folder")
+    parser.add_argument("--bf16", action="store_true", help="if the processor has it")
     arguments = parser.parse_args()
     public, cache = PublicData(arguments.data, arguments.corpora), arguments.cache.absolute()
 
     sentences = [
-        *read_taught(teach(public, cache)),
+        *read_taught(teach(public, cache, bf16=arguments.bf16)),
         *public.annotated("streusle/train.conllulex"),
         *public.parseme()[0],
         *public.annotated("ewt/train.conllu"),

@@ -1,7 +1,7 @@
 """A RoBERTa tagger that also sees lexicon matches. It labels raw text for the small model."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Sized
 from pathlib import Path
 
 import numpy as np
@@ -37,12 +37,14 @@ FROZEN_LAYERS = 2
 # Lexicon matches enter below this layer, so that attention can weigh them in context.
 LEXICON_LAYER = 8
 THRESHOLD = 0.35
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 Words = Sequence[list[str]]
 
 
 class Tagger(nn.Module):
-    def __init__(self, features: int) -> None:
+    def __init__(self, features: int, *, sees_matches: bool) -> None:
         super().__init__()
+        self.sees_matches = sees_matches
         self.tokeniser = AutoTokenizer.from_pretrained(ENCODER, add_prefix_space=True)
         self.encoder = AutoModel.from_pretrained(ENCODER, add_pooling_layer=False)
         width = self.encoder.config.hidden_size
@@ -62,20 +64,21 @@ class Tagger(nn.Module):
             owners = pieces.word_ids(row)
             firsts.append(torch.tensor([owners.index(word) for word in range(len(words))]))
         device = self.lexicon.weight.device
-        matches = pad_sequence(features, batch_first=True).to(device)
+        matches = pad_sequence(features, batch_first=True).to(device) * self.sees_matches
         states = self.encoder.embeddings(input_ids=pieces.input_ids.to(device))
         places = pad_sequence(firsts, batch_first=True).to(device)
         places = places.unsqueeze(2).expand(-1, -1, states.shape[2])
         mask = pieces.attention_mask.to(device).bool()[:, None, None, :]
         for depth, layer in enumerate(self.encoder.encoder.layer):
             if depth == LEXICON_LAYER:
-                states = states.scatter_add(1, places, self.lexicon(matches))
+                states = states.scatter_add(1, places, self.lexicon(matches).to(states))
             states = layer(states, mask)
-        scores = self.output(states.gather(1, places))
-        return scores + nn.functional.pad(self.shortcut(matches), (0, len(TRAINED_KINDS)))
+        with torch.autocast(DEVICE, enabled=False):
+            scores = self.output(states.gather(1, places).float())
+            return scores + nn.functional.pad(self.shortcut(matches), (0, len(TRAINED_KINDS)))
 
 
-def batches(sentences: Words, words: int, jitter: float = 0) -> Iterator[list[int]]:
+def batches(sentences: Sequence[Sized], words: int, jitter: float = 0) -> Iterator[list[int]]:
     """Sentences of like length, so that little is padding."""
     order = sorted(
         range(len(sentences)), key=lambda i: len(sentences[i]) * (1 + jitter * random.random())
@@ -95,10 +98,16 @@ def by_sentence(values: np.ndarray, sentences: Words) -> list[Tensor]:
 
 
 class Teacher:
-    def __init__(self, public: PublicData) -> None:
+    """plain: the baseline, which learns from STREUSLE alone and sees no lexicon.
+
+    bf16: several times as fast on a processor that has it, and far slower on one that doesn't.
+    """
+
+    def __init__(self, public: PublicData, *, plain: bool = False, bf16: bool = False) -> None:
+        self.precision = torch.autocast(DEVICE, torch.bfloat16, enabled=bf16)
         self.lemmas = public.lemmas
         verbal = [sentence for sentence in public.parseme()[0] if sentence.expressions]
-        self.gold = public.annotated("streusle/train.conllulex") + verbal
+        self.gold = public.annotated("streusle/train.conllulex") + ([] if plain else verbal)
         self.dev = public.annotated("streusle/dev.conllulex")
         self.lists = [
             listed_channel(phrase_words(public.wordnet_phrases(), "en"), self.lemmas),
@@ -108,8 +117,8 @@ class Teacher:
         self.attested = Attestations(self.gold, self.lemmas)
         self.lexicon = join_channels([*self.lists, self.attested.channel()])
         torch.manual_seed(0)
-        self.tagger = Tagger(ROLES * (len(self.lists) + 1))
-        self.tagger.to("cuda" if torch.cuda.is_available() else "cpu")
+        self.tagger = Tagger(ROLES * (len(self.lists) + 1), sees_matches=not plain)
+        self.tagger.to(DEVICE)
 
     def fit(self, weights: Path) -> None:
         random.seed(0)
@@ -132,7 +141,8 @@ class Teacher:
         for epoch in epochs:
             tagger.train()
             for batch in tqdm(random.sample(epoch, len(epoch)), mininterval=30):
-                rows = tagger([sentences[i] for i in batch], [features[i] for i in batch])
+                with self.precision:
+                    rows = tagger([sentences[i] for i in batch], [features[i] for i in batch])
                 scores = torch.cat([row[: lengths[i]] for i, row in zip(batch, rows, strict=True)])
                 wanted = targets.at(concatenated_ranges(starts[batch], lengths[batch]))
                 tags, kinds = scores[:, : len(TAGS)], scores[:, len(TAGS) :]
@@ -148,17 +158,19 @@ class Teacher:
     def load(self, weights: Path) -> None:
         load_model(self.tagger, weights)
 
-    @torch.inference_mode()
+    @torch.no_grad()
     def scores(self, sentences: Words) -> Floats:
         """Tag scores, then kind scores: (words of all sentences, scores)."""
         self.tagger.eval()
         matches = lexicon_features(Tokens.from_words(sentences), self.lexicon, self.lemmas)
         features = by_sentence(matches, sentences)
         rows = {}
-        for batch in batches(sentences, 700):
-            scores = self.tagger([sentences[i] for i in batch], [features[i] for i in batch])
-            for index, row in zip(batch, scores.cpu().numpy(), strict=True):
-                rows[index] = row[: len(sentences[index])]
+        pieces = self.tagger.tokeniser(list(sentences), is_split_into_words=True).input_ids
+        with self.precision:
+            for batch in batches(pieces, 1000):
+                scores = self.tagger([sentences[i] for i in batch], [features[i] for i in batch])
+                for index, row in zip(batch, scores.cpu().numpy(), strict=True):
+                    rows[index] = row[: len(sentences[index])]
         return np.concatenate([rows[index] for index in range(len(sentences))])
 
     def report(self, name: str, gold: list[AnnotatedSentence]) -> None:

@@ -14,10 +14,16 @@ def note(message: str) -> None:
     tqdm.write(message, sys.stderr)
 
 
+class _Bar(tqdm):  # type: ignore[type-arg]
+    def update(self, n: float = 1) -> Any:
+        """Amounts are estimates, and tqdm complains of one that passes the total."""
+        return super().update(min(n, self.total - self.n) if self.total else n)
+
+
 def progress_bar(title: str, total: float | None, unit: str, *, show: bool) -> "tqdm[Any]":
     """Appears only once the work has proved long. Without a terminal it updates seldom."""
     is_terminal = sys.stderr.isatty()
-    return tqdm(
+    return _Bar(
         desc=title,
         total=total,
         unit=unit,

@@ -19,6 +19,8 @@ from setphrase.corpus.tokens.rules import splitter_for
 from setphrase.models.counts.commit import commit_batch
 from setphrase.models.counts.intake import Intake
 from setphrase.models.crew import Crew, thread_crew
+from setphrase.models.identifier.folder import SHIPPED_MODEL, read_card
+from setphrase.models.phrases.corpus import Corpus
 from setphrase.workers.shards import actor_crew
 
 _MEGABYTE = 2**20
@@ -41,6 +43,8 @@ class ScanSummary:
     # Of the whole store.
     documents: int
     words: int
+    # Documents with the same words as an earlier one.
+    copies: int
 
 
 def scan(
@@ -91,6 +95,7 @@ def scan(
             bad_records.count,
             writer.snapshot.documents,
             writer.snapshot.words,
+            Corpus(writer.snapshot).copies,
         )
 
 
@@ -140,8 +145,6 @@ def _count(
 
 
 def _model_version(model: Path | None, language: str, show: bool) -> str | None:
-    from setphrase.models.identifier.model import SHIPPED_MODEL, read_card
-
     card = read_card(model or SHIPPED_MODEL)
     if card["language"] == language:
         return str(card["version"])

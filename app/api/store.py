@@ -1,19 +1,25 @@
 """Questions to a store."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from setphrase.api.arguments import PathLike, absolute
-from setphrase.corpus.errors import SetphraseError
-from setphrase.corpus.kinds import KINDS
-from setphrase.corpus.store.manifest import WEIGHT_SCALE
+from setphrase.corpus.documents import ListedPhrase
+from setphrase.corpus.errors import SetphraseError, check_choice
+from setphrase.corpus.files import whole_file
+from setphrase.corpus.store.manifest import MAX_PHRASE_WORDS, WEIGHT_SCALE
 from setphrase.corpus.store.snapshot import Snapshot, query
-from setphrase.corpus.tokens.spelling import spell_out
 from setphrase.models.counts.collocates import MAX_COLLOCATE_WINDOW, SIDES, collocates
-from setphrase.models.counts.lookup import count_phrases
-from setphrase.models.phrases.listing import HIDDEN_KINDS, default_min_count, list_phrases
+from setphrase.models.counts.lookup import count_phrases, spellings_of
+from setphrase.models.phrases.bundles import list_bundles
+from setphrase.models.phrases.concordance import MAX_CONTEXT, ORDERS, concordance, variants_of
+from setphrase.models.phrases.corpus import Corpus
+from setphrase.models.phrases.keyness import compare
+from setphrase.models.phrases.saved import inventory_of
+from setphrase.models.phrases.selection import Selection, with_decisions
 
 
 class Store:
@@ -36,20 +42,113 @@ class Store:
         *,
         top: int | None = None,
         min_count: int | None = None,
-        sort: str = "salience",
-        kind: str | Iterable[str] | None = None,
+        sort: str | None = None,
+        group: str | None = None,
+        vs: "Store | PathLike | None" = None,
+        vs_group: str | None = None,
+        lexicon: PathLike | None = None,
+        **filters: Any,
     ) -> pa.Table:
-        """The corpus's phrases, best first. Names and templates appear only if `kind` asks."""
-        kinds = [kind] if isinstance(kind, str) else list(kind or ())
-        for name in kinds:
-            _check_choice("kind", name, (*KINDS, "all"))
-        shown = KINDS if "all" in kinds else kinds or [k for k in KINDS if k not in HIDDEN_KINDS]
+        """The corpus's phrases, best first, or those that set it apart from another.
+
+        group: only the documents of this group.
+        vs, vs_group: compare with another store, another group, or a group of another store.
+        lexicon: leave out what it rejects, and take its kinds.
+        filters: the fields of `Selection`, such as `kind` and `contains`.
+        """
+        selection = Selection(**filters)
         if min_count is not None and min_count < 1:
             raise SetphraseError("The minimum count is at least 1.")
-        table = query(self.path, lambda s: list_phrases(s, min_count or default_min_count(s.words)))
-        table = _ranked(table.filter(pc.is_in(table["kind"], pa.array(shown))), sort, top)
-        phrases = pa.array(map(spell_out, table["phrase"].to_pylist()), pa.string())
-        return _ranked(table.set_column(0, "phrase", phrases), sort, None)
+        if vs is None and vs_group is None:
+            table = query(self.path, lambda snapshot: inventory_of(snapshot, min_count, group))
+            table, sort = table.drop_columns("spellings"), sort or "salience"
+        else:
+            other = vs.path if isinstance(vs, Store) else absolute(vs or self.path)
+            if other == self.path and group is None and vs_group is not None:
+                raise SetphraseError("To compare two groups of a store, name both.")
+            table = query(
+                self.path,
+                lambda ours: query(
+                    other, lambda theirs: compare(ours, group, theirs, vs_group, min_count)
+                ),
+            )
+            sort = sort or "g2"
+        if lexicon:
+            table = with_decisions(table, _decisions(lexicon))
+        return _ranked(selection.apply(table), sort, top)
+
+    def bundles(
+        self,
+        length: int = 4,
+        *,
+        per_million: float = 40,
+        min_documents: int = 5,
+        group: str | None = None,
+        top: int | None = None,
+        sort: str = "count",
+    ) -> pa.Table:
+        """The classic list of lexical bundles: every `length` words above both thresholds."""
+        if not 2 <= length <= MAX_PHRASE_WORDS or not 0 <= per_million <= 1e6:
+            raise SetphraseError(
+                f"A bundle has 2 to {MAX_PHRASE_WORDS} words, "
+                "and occurs 0 to 1,000,000 times per million."
+            )
+        table = query(
+            self.path, lambda s: list_bundles(Corpus(s, group), length, per_million, min_documents)
+        )
+        return _ranked(table, sort, top)
+
+    def kwic(
+        self,
+        phrase: str,
+        *,
+        sort: str = "document",
+        top: int | None = None,
+        width: int = 50,
+        exact: bool = False,
+        group: str | None = None,
+    ) -> pa.Table:
+        """A line for each use, inflected and gapped ones too unless `exact`.
+
+        width: characters of context on each side.
+        """
+        check_choice("order", sort, ORDERS)
+        if not 0 <= width <= MAX_CONTEXT:
+            raise SetphraseError(f"A width is from 0 to {MAX_CONTEXT:,}, not {width}.")
+
+        def lines(snapshot: Snapshot) -> pa.Table:
+            corpus = Corpus(snapshot, group)
+            spellings = (
+                spellings_of(phrase, corpus.language) if exact else variants_of(corpus, phrase)
+            )
+            return concordance(corpus, spellings, sort, top, width)
+
+        return query(self.path, lines)
+
+    def summary(self) -> dict[str, Any]:
+        """Its language, and how many documents, copies of documents and words it has."""
+
+        def summarise(snapshot: Snapshot) -> dict[str, Any]:
+            corpus = Corpus(snapshot)
+            return {
+                "language": corpus.language,
+                "documents": corpus.documents,
+                "copies": corpus.copies,
+                "words": corpus.words,
+            }
+
+        return query(self.path, summarise)
+
+    def report(
+        self, output: PathLike, *, title: str | None = None, lexicon: PathLike | None = None
+    ) -> None:
+        """Write one self-contained HTML page about the corpus and its phrases."""
+        from setphrase.report.page import render_report
+
+        decisions = _decisions(lexicon)
+        page = query(self.path, lambda s: render_report(s, title or self.path.stem, decisions))
+        with whole_file(absolute(output)) as stream:
+            stream.write(page.encode())
 
     def collocates(
         self,
@@ -62,7 +161,7 @@ class Store:
         sort: str = "log_dice",
     ) -> pa.Table:
         """The words within `window` words of a word or phrase, in the same sentence."""
-        _check_choice("side", side, SIDES)
+        check_choice("side", side, SIDES)
         if not 1 <= window <= MAX_COLLOCATE_WINDOW:
             raise SetphraseError(f"A window is from 1 to {MAX_COLLOCATE_WINDOW}, not {window}.")
         table = query(self.path, lambda snapshot: collocates(snapshot, word, window, side))
@@ -95,15 +194,23 @@ class Store:
         return query(self.path, Snapshot.spans).drop_columns(["document", "words"])
 
 
-def _check_choice(what: str, value: str, choices: Iterable[str]) -> None:
-    if value not in choices:
-        raise SetphraseError(f"There is no {what} {value!r}. Choose from: {', '.join(choices)}.")
+def _decisions(lexicon: PathLike | None) -> list[ListedPhrase]:
+    if not lexicon:
+        return []
+    from setphrase.corpus.reading.phrase_lists import read_phrase_list
+
+    return read_phrase_list(absolute(lexicon))
+
+
+def measure_key(name: str) -> str:
+    """`logDice`, `log-dice` and `log_dice` are one."""
+    return name.lower().replace("_", "").replace("-", "")
 
 
 def _ranked(table: pa.Table, measure: str, top: int | None) -> pa.Table:
-    """Highest first, and ties by the first column. `logDice`, `log-dice` and `log_dice` are one."""
-    columns = {f.name.replace("_", ""): f.name for f in table.schema if f.type != pa.string()}
-    column = columns.get(measure.lower().replace("_", "").replace("-", ""), measure)
-    _check_choice("measure", column, columns.values())
+    """Highest first, and ties by the first column."""
+    columns = {measure_key(f.name): f.name for f in table.schema if pa.types.is_primitive(f.type)}
+    column = columns.get(measure_key(measure), measure)
+    check_choice("measure", column, columns.values())
     order = pc.sort_indices(table, [(column, "descending"), (table.column_names[0], "ascending")])
     return table.take(order[:top])

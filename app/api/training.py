@@ -14,17 +14,12 @@ from setphrase.api.scanning import scan
 from setphrase.corpus.arrays import Floats
 from setphrase.corpus.errors import SetphraseError
 from setphrase.corpus.reading.annotated import AnnotatedSentence, read_annotated
-from setphrase.corpus.reading.decoding import UnreadableFileError, read_text
+from setphrase.corpus.reading.phrase_lists import read_phrase_list
 from setphrase.corpus.store.snapshot import query
 from setphrase.models.identifier.features import WordStatistics
+from setphrase.models.identifier.folder import SHIPPED_MODEL, check_destination, shipped_lemmas
 from setphrase.models.identifier.lemmas import Lemmas
-from setphrase.models.identifier.model import (
-    SHIPPED_MODEL,
-    Knowledge,
-    check_destination,
-    load_model,
-    save_model,
-)
+from setphrase.models.identifier.model import Knowledge, load_model, save_model
 from setphrase.models.identifier.syntax import load_pipeline
 from setphrase.workers.runtime import connected
 
@@ -91,7 +86,7 @@ def train(
         resources = dataset.Resources(
             language=language,
             statistics=statistics,
-            lemmas=Lemmas.learn(sentences, _lemmas_for(language)),
+            lemmas=Lemmas.learn(sentences, shipped_lemmas(language)),
             phrases=known,
             pipeline=pipeline,
         )
@@ -108,23 +103,16 @@ def _check_marked(sentences: Sequence[AnnotatedSentence], what: str) -> None:
         )
 
 
-def _lemmas_for(language: str) -> Lemmas:
-    return load_model(SHIPPED_MODEL).knowledge.lemmas if language == "en" else Lemmas({}, {})
-
-
 def _marked_by_list(store: Path, phrases: list[str]) -> list[AnnotatedSentence]:
     from setphrase.models.training.distant import mark_listed
 
     return query(
-        store, lambda s: mark_listed(s, phrases, _lemmas_for(s.manifest.settings.language))
+        store, lambda s: mark_listed(s, phrases, shipped_lemmas(s.manifest.settings.language))
     )
 
 
 def _phrase_list(path: Path) -> list[str]:
-    try:
-        return read_text(path, None).splitlines()
-    except UnreadableFileError as error:
-        raise SetphraseError(f"{path} {error}.") from error
+    return [entry.phrase for entry in read_phrase_list(path) if not entry.is_rejected]
 
 
 def _statistics(

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from setphrase.api.progress import BadRecordLog
     from setphrase.models.identifier.labeller import Labelled, Labeller
 
-_FORMATS = ("text", "jsonl", "cupt", "html")
+_FORMATS = ("text", "jsonl", "cupt", "html", "tokens")
 
 
 @click.command()
@@ -25,6 +25,8 @@ _FORMATS = ("text", "jsonl", "cupt", "html")
 @click.option("--text", help="Label this text.")
 @options.model
 @options.threshold
+@options.store_phrases
+@options.lexicon
 @options.reading
 @click.option(
     "--format",
@@ -38,6 +40,8 @@ def label(
     text: str | None,
     model: str | None,
     threshold: float | None,
+    store: str | None,
+    lexicon: str | None,
     form: str | None,
     output: str | None,
     **reading: Any,
@@ -57,7 +61,7 @@ def label(
     from setphrase.cli.output import choose_format, destination
     from setphrase.models.identifier.labeller import Labeller
 
-    labeller = Labeller(model, **options.given(threshold=threshold))
+    labeller = Labeller(model, store=store, lexicon=lexicon, **options.given(threshold=threshold))
     is_terminal = output is None and sys.stdout.isatty()
     form = choose_format(form, output, _FORMATS, "text" if is_terminal else "jsonl")
     bad_records, read_options = BadRecordLog(), ReadOptions(**reading)

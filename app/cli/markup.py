@@ -1,4 +1,4 @@
-"""Labelled documents as JSON Lines, marked text, cupt or HTML."""
+"""Labelled documents as JSON Lines, marked text, cupt, HTML or joined tokens."""
 
 import html
 from collections import defaultdict
@@ -10,36 +10,21 @@ import orjson
 
 from setphrase.cli.output import printable
 from setphrase.corpus.conll import ConllSentence, parse_conll
-from setphrase.corpus.kinds import KINDS
 from setphrase.models.identifier.labeller import Labelled
-from setphrase.models.identifier.spans import LabelledDocument, Span
+from setphrase.models.identifier.spans import LabelledDocument
+from setphrase.report.highlight import COLOURS, LEGEND, STYLE, highlighted, stretches
 
-_COLOURS = dict(
-    zip(
-        KINDS,
-        (
-            *((213, 94, 0), (0, 158, 115), (204, 121, 167), (86, 180, 233), (0, 114, 178)),
-            *((140, 140, 140), (230, 159, 0), (150, 150, 40), (130, 100, 220)),
-            *((140, 140, 140), (140, 140, 140)),
-        ),
-        strict=True,
-    )
-)
 _CUPT_HEADER = (
     "# global.columns = ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC PARSEME:MWE\n"
 )
-_HTML_HEADER = (
-    '<!doctype html>\n<meta charset="utf-8">\n<title>setphrase</title>\n<style>\n'
-    "body { font: 17px/1.8 Georgia, serif; max-width: 46em; margin: 2em auto; padding: 0 1em }\n"
-    "h2, nav { font: 13px/2 sans-serif; color: #555 }\np { white-space: pre-wrap }\n"
-    "mark { color: inherit; background: rgb(var(--c) / 18%) }\n"
-    "mark { border-bottom: 2px solid rgb(var(--c)) }\n"
-    "mark.gap { background: none; border-bottom-style: dotted }\n"
-    + "".join(f".{kind} {{ --c: {r} {g} {b} }}\n" for kind, (r, g, b) in _COLOURS.items())
-    + "</style>\n<nav>"
-    + " ".join(f'<mark class="{kind}">{kind}</mark>' for kind in KINDS[:-2])
-    + "</nav>\n"
-)
+_HTML_HEADER = f"""<!doctype html>
+<meta charset="utf-8">
+<title>setphrase</title>
+<style>
+body {{ font: 17px Georgia, serif; max-width: 46em; margin: 2em auto; padding: 0 1em }}
+h2, nav {{ font: 13px sans-serif; color: #555 }}{STYLE}</style>
+<nav>{LEGEND}</nav>
+"""
 
 
 def render(batches: Iterable[Labelled], form: str, *, in_colour: bool) -> Iterator[bytes]:
@@ -50,6 +35,8 @@ def render(batches: Iterable[Labelled], form: str, *, in_colour: bool) -> Iterat
             yield b"".join(orjson.dumps(record) + b"\n" for record in batch.records())
         elif form == "cupt":
             yield "".join([header, *_cupt(batch)]).encode()
+        elif form == "tokens":
+            yield "".join(" ".join(words) + "\n" for words in batch.joined_sentences()).encode()
         elif form == "html":
             yield "".join([header, *map(_html, batch.records())]).encode()
         else:
@@ -57,28 +44,13 @@ def render(batches: Iterable[Labelled], form: str, *, in_colour: bool) -> Iterat
         header = ""
 
 
-def _stretches(record: LabelledDocument) -> Iterator[tuple[str, Span | None, bool]]:
-    """The text in pieces, each with the narrowest span over it and whether it lies in a gap."""
-    opening = defaultdict(list)
-    for span in record["spans"]:
-        opening[span["start"]].append(span)
-    text = record["text"]
-    edges = {edge for span in record["spans"] for part in span["parts"] for edge in part}
-    around: list[Span] = []
-    for start, end in pairwise(sorted(edges | {0, len(text)})):
-        around = [span for span in around if span["end"] > start] + opening[start]
-        holding = [s for s in around if any(first <= start < last for first, last in s["parts"])]
-        narrowest = min(holding or around, key=lambda s: s["end"] - s["start"], default=None)
-        yield text[start:end], narrowest, not holding
-
-
 def _coloured(record: LabelledDocument) -> str:
-    return "".join(
-        printable(text)
-        if span is None or is_gap
-        else click.style(printable(text), _COLOURS[span["kind"]], bold=True)
-        for text, span, is_gap in _stretches(record)
-    )
+    pieces = []
+    for text, spans in stretches(record):
+        kind = next((span["kind"] for span, is_gap in spans if not is_gap), None)
+        plain = printable(text)
+        pieces.append(click.style(plain, COLOURS[kind], bold=True) if kind else plain)
+    return "".join(pieces)
 
 
 def _bracketed(record: LabelledDocument) -> str:
@@ -106,14 +78,7 @@ def _text(record: LabelledDocument, in_colour: bool) -> str:
 
 
 def _html(record: LabelledDocument) -> str:
-    pieces = []
-    for text, span, is_gap in _stretches(record):
-        piece = html.escape(text)
-        if span is not None:
-            title = html.escape(f"{span['phrase']}: {span['kind']}, {span['score']:.2f}")
-            piece = f'<mark class="{span["kind"]}{" gap" * is_gap}" title="{title}">{piece}</mark>'
-        pieces.append(piece)
-    return f"<h2>{html.escape(record['id'] or '')}</h2>\n<p>{''.join(pieces)}</p>\n"
+    return f"<h2>{html.escape(record['id'] or '')}</h2>\n{highlighted(record)}"
 
 
 def _cupt(batch: Labelled) -> Iterator[str]:

@@ -46,8 +46,10 @@ row_format = click.option(
 rows = _together(row_format, output)
 model = click.option("--model", metavar="MODEL", help="[default: the shipped English model]")
 threshold = click.option(
-    "--threshold", type=float, help="The least probability of a span.  [default: 0.35]"
+    "--threshold", type=float, help="The least score of a span.  [default: 0.35]"
 )
+lexicon = click.option("--lexicon", metavar="FILE", help="Phrases that you accept or reject.")
+store_phrases = click.option("--store", metavar="STORE", help="Mark this corpus's phrases too.")
 address = click.option("--address", metavar="RAY", help="Join this Ray cluster.")
 
 

@@ -8,12 +8,12 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
-from uuid import uuid4
 
 import orjson
 
 from setphrase.cli.options import ROW_FORMATS
 from setphrase.corpus.errors import SetphraseError
+from setphrase.corpus.files import whole_file
 
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]|\r(?!\n)")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -38,20 +38,8 @@ def destination(output: str | None) -> Iterator[IO[bytes]]:
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
         return
-    path = Path(output).expanduser()
-    if path.exists() and (not path.is_file() or path.is_symlink()):
-        with path.open("wb") as stream:
-            yield stream
-        return
-    if not path.parent.is_dir():
-        raise SetphraseError(f"Can't write {output}: there is no folder {path.parent}.")
-    draft = path.with_name(f".{uuid4().hex}.part")
-    try:
-        with draft.open("wb") as stream:
-            yield stream
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    with whole_file(Path(output).expanduser()) as stream:
+        yield stream
 
 
 def row_limit(top: int | None, default: int, form: str | None, output: str | None) -> int | None:
@@ -60,7 +48,10 @@ def row_limit(top: int | None, default: int, form: str | None, output: str | Non
     return top or None
 
 
-def write_rows(table: Any, form: str | None, output: str | None) -> None:
+def write_rows(
+    table: Any, form: str | None, output: str | None, on_screen: Collection[str] = ()
+) -> None:
+    """on_screen: the columns that an aligned table has room for, if not all."""
     form = choose_format(form, output, ROW_FORMATS, "table")
     if form == "parquet" and output is None and sys.stdout.isatty():
         raise SetphraseError("Parquet is binary. Name a file with -o.")
@@ -70,28 +61,38 @@ def write_rows(table: Any, form: str | None, output: str | None) -> None:
 
             pq.write_table(table, stream)
         elif form == "table":
-            stream.write(_aligned(table).encode())
+            shown = [name for name in table.column_names if name in on_screen or not on_screen]
+            stream.write(_aligned(table.select(shown)).encode())
         else:
             if form == "csv":
                 stream.write(_csv([table.column_names]))
             for batch in table.to_batches(10_000):
                 rows = batch.to_pylist()
                 if form == "csv":
-                    stream.write(_csv([row.values() for row in rows]))
+                    stream.write(_csv([map(_flat, row.values()) for row in rows]))
                 else:
                     stream.writelines(orjson.dumps(row) + b"\n" for row in rows)
+
+
+def _flat(cell: Any) -> Any:
+    """Variants or fillers, in one cell."""
+    if isinstance(cell, list):
+        return "; ".join(f"{item['text']} ({item['count']})" for item in cell)
+    return cell
 
 
 def _aligned(table: Any) -> str:
     from tabulate import tabulate
 
     rows = [
-        [printable(cell) if isinstance(cell, str) else cell for cell in row.values()]
+        [printable(cell) if isinstance(cell, str) else cell for cell in map(_flat, row.values())]
         for row in table.to_pylist()
     ]
     text_columns = [at for at, field in enumerate(table.schema) if field.type == "string"]
     precisions = [".1e" if name == "weighted_mi" else ".2f" for name in table.column_names]
     numbers = {"floatfmt": precisions, "disable_numparse": text_columns} if rows else {}
+    if rows and "match" in table.column_names:
+        numbers["colalign"] = ["right" if name == "left" else "left" for name in table.column_names]
     return tabulate(rows, table.column_names, **numbers) + "\n"  # type: ignore[arg-type]
 
 

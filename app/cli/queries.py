@@ -1,5 +1,6 @@
 """The commands that ask a store."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
 
 _TABLE_ROWS = 50
 _MEASURES = "count, pmi, npmi, weighted_mi, t, log_dice, g2, delta_p, delta_p_back"
+_PHRASE_COLUMNS = ("phrase", "kind", "count", "independent", "per_million", "documents", "dp")
+_group = click.option("--group", metavar="NAME", help="Only the documents of this group.")
 
 
 def _open(path: str) -> "Store":
@@ -39,22 +42,111 @@ def count(store: str, phrase: tuple[str, ...], form: str | None, output: str | N
 @click.argument("store")
 @options.top(_TABLE_ROWS)
 @click.option("--min-count", type=options.POSITIVE, help="[default: by the corpus's size]")
-@click.option("--sort", metavar="MEASURE", help=f"salience (the default), documents, {_MEASURES}.")
+@click.option("--min-documents", type=options.POSITIVE, help="The least range.")
+@click.option("--min-length", type=options.POSITIVE, help="In words.")
+@click.option("--max-length", type=options.POSITIVE)
+@click.option("--contains", metavar="WORD")
 @click.option(
     "--kind",
     type=click.Choice([*KINDS, "all"]),
     multiple=True,
-    help="Repeat for several.  [default: all but names and templates]",
+    help="Repeat for several.  [default: all but names, templates and boilerplate]",
 )
+@click.option(
+    "--sort",
+    metavar="MEASURE",
+    help=f"salience (the default), documents, dp, {_MEASURES}. With --vs: g2, log_ratio, range_g2.",
+)
+@_group
+@click.option("--vs", metavar="OTHER_STORE", help="List what sets this corpus apart from another.")
+@click.option("--vs-group", metavar="NAME", help="Compare with this group.")
+@options.lexicon
 @options.rows
 def phrases(
     store: str, top: int | None, form: str | None, output: str | None, **filters: Any
 ) -> None:
-    """List a corpus's phrases, best first."""
+    """List a corpus's phrases, best first.
+
+    The CSV can be edited and passed back as --lexicon.
+    """
+    from setphrase.api.store import measure_key
+    from setphrase.cli.output import choose_format, row_limit, write_rows
+
+    limit = row_limit(top, _TABLE_ROWS, form, output)
+    if (
+        output
+        and filters["lexicon"]
+        and Path(output).resolve() == Path(filters["lexicon"]).resolve()
+    ):
+        raise click.UsageError(f"{output} holds your decisions. Write somewhere else.")
+    table = _open(store).phrases(top=limit, **options.given(**filters))
+    if choose_format(form, output, options.ROW_FORMATS, "table") == "csv":
+        table = table.add_column(2, "status", [[""] * len(table)])
+    is_comparison = "vs_count" in table.column_names
+    asked = [
+        name
+        for name in table.column_names
+        if measure_key(name) == measure_key(filters["sort"] or "")
+    ]
+    write_rows(table, form, output, () if is_comparison else [*_PHRASE_COLUMNS, *asked])
+
+
+@click.command()
+@click.argument("store")
+@click.option("--length", type=int, default=4, help="In words.")
+@click.option("--per-million", type=float, default=40, help="The least frequency.")
+@click.option("--min-documents", type=options.POSITIVE, default=5, help="The least range.")
+@click.option("--sort", type=click.Choice(["count", "documents", "dp"]), default="count")
+@_group
+@options.top(_TABLE_ROWS)
+@options.rows
+def bundles(
+    store: str, top: int | None, form: str | None, output: str | None, **filters: Any
+) -> None:
+    """List classic lexical bundles, with nothing folded."""
     from setphrase.cli.output import row_limit, write_rows
 
     limit = row_limit(top, _TABLE_ROWS, form, output)
-    write_rows(_open(store).phrases(top=limit, **options.given(**filters)), form, output)
+    write_rows(_open(store).bundles(top=limit, **filters), form, output)
+
+
+@click.command()
+@click.argument("store")
+@click.argument("phrase")
+@click.option(
+    "--sort",
+    type=click.Choice(["document", "left", "right", "match", "time", "random"]),
+    default="document",
+)
+@click.option("--width", type=int, default=50, help="Characters on each side.")
+@click.option("--exact", is_flag=True, help="Without inflected and gapped uses.")
+@_group
+@options.top(_TABLE_ROWS)
+@options.rows
+def kwic(
+    store: str, phrase: str, top: int | None, form: str | None, output: str | None, **filters: Any
+) -> None:
+    """Show a phrase's uses in context.
+
+    A * is one open slot, and NUM is any number.
+    """
+    from setphrase.cli.output import row_limit, write_rows
+
+    limit = row_limit(top, _TABLE_ROWS, form, output)
+    lines = _open(store).kwic(phrase, top=limit, **filters)
+    write_rows(lines, form, output, ["id", "left", "match", "right"])
+    if top is None and len(lines) == limit:
+        click.echo(f"These are the first {limit} lines. --top 0 shows all.", err=True)
+
+
+@click.command()
+@click.argument("store")
+@click.option("-o", "--output", metavar="FILE.html", required=True)
+@click.option("--title", help="[default: the store's name]")
+@options.lexicon
+def report(store: str, output: str, **settings: Any) -> None:
+    """Write one HTML page about a corpus, which works offline."""
+    _open(store).report(output, **settings)
 
 
 @click.command()

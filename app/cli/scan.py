@@ -9,6 +9,10 @@ from setphrase.cli import options, startup
 if TYPE_CHECKING:
     from setphrase.api.scanning import ScanSummary
 
+_TOP = 20
+# Past this size, listing phrases takes a good part of the time that counting does.
+_QUICKLY_LISTED_WORDS = 2_000_000
+
 
 @click.command()
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
@@ -21,9 +25,13 @@ if TYPE_CHECKING:
 @click.option("--window", type=options.POSITIVE, help="Of a new store's pairs.  [default: 10]")
 @click.option("--batch-size", type=float, metavar="MB", help="Text in each commit.")
 @options.reading
-@click.option("--top", type=click.IntRange(min=0), default=20, help="How many phrases to print.")
+@click.option(
+    "--top", type=click.IntRange(min=0), help=f"How many phrases to print.  [default: {_TOP}]"
+)
 @options.row_format
-def scan(inputs: tuple[str, ...], store: str, top: int, form: str | None, **settings: Any) -> None:
+def scan(
+    inputs: tuple[str, ...], store: str, top: int | None, form: str | None, **settings: Any
+) -> None:
     """Count and label a corpus, and print its top phrases.
 
     An INPUT is a file, a folder, a glob, or - for stdin.
@@ -41,8 +49,10 @@ def scan(inputs: tuple[str, ...], store: str, top: int, form: str | None, **sett
         raise click.ClickException("No document could be read.")
     if summary.added_documents == 1 and summary.words > 1_000_000 and not settings["lines"]:
         click.echo("That was one document. If each line is one, pass --lines.", err=True)
-    if top:
-        phrases = Store(store).phrases(top=top)
+    if top is None and not settings["label"] and summary.words > _QUICKLY_LISTED_WORDS:
+        click.echo(f"For its phrases, run: setphrase phrases {store}", err=True)
+    elif top != 0:
+        phrases = Store(store).phrases(top=top or _TOP)
         write_rows(phrases.select(["phrase", "kind", "count", "documents"]), form, None)
 
 
@@ -62,4 +72,5 @@ def _describe(summary: "ScanSummary", store: str) -> str:
             f"{_counted(summary.bad_records, 'bad record')} set aside in {store}/set-aside"
         )
     holds = f"{_counted(summary.documents, 'document')} and {_counted(summary.words, 'word')}"
-    return f"{'; '.join(parts)}. {store} holds {holds}."
+    copies = f" Copies of other documents: {summary.copies:,}." if summary.copies else ""
+    return f"{'; '.join(parts)}. {store} holds {holds}.{copies}"

@@ -4,6 +4,7 @@ import csv
 from collections import deque
 from collections.abc import Iterator
 from itertools import chain, islice
+from typing import NamedTuple
 
 from setphrase.corpus.documents import MAX_DOCUMENT_SIZE, BadRecord
 from setphrase.corpus.reading.decoding import UNDECODED_REASON, has_undecoded_bytes
@@ -12,11 +13,19 @@ from setphrase.corpus.reading.options import ReadOptions
 from setphrase.corpus.reading.sources import Source
 
 # How far down, below any title rows, the header may stand.
-_HEADER_LINES = 50
+HEADER_LINES = 50
 
 
-def _find_header(head: list[str], separators: str, text_field: str) -> tuple[int, str, list[str]]:
+class Header(NamedTuple):
+    # Counted from 0.
+    line: int
+    separator: str
+    names: list[str]
+
+
+def find_header(head: list[str], separators: str, text_field: str) -> Header:
     """The first row that names the text column; failing that, the widest row."""
+    csv.field_size_limit(MAX_DOCUMENT_SIZE)
     candidates = []
     for number, line in enumerate(head):
         for separator in separators:
@@ -25,26 +34,31 @@ def _find_header(head: list[str], separators: str, text_field: str) -> tuple[int
             width = sum(map(bool, names))
             rank = (has_text, -number, width) if has_text else (has_text, width, -number)
             candidates.append((rank, number, separator, names))
-    return max(candidates, key=lambda candidate: candidate[0])[1:]
+    _, number, separator, names = max(candidates, key=lambda candidate: candidate[0])
+    while names and not names[-1]:
+        names.pop()
+    return Header(number, separator, names)
 
 
 def read_delimited(
     lines: Iterator[str], usual_separator: str, source: Source, options: ReadOptions
 ) -> Iterator[Row | BadRecord]:
-    csv.field_size_limit(MAX_DOCUMENT_SIZE)
-    head = list(islice(lines, _HEADER_LINES))
-    if not any(line.strip() for line in head):
-        return
-    number, separator, names = _find_header(head, usual_separator + ",;\t|", options.text_field)
-    resolve_fields(filter(None, names), source, options)
-    while not names[-1]:
-        names.pop()
-    rows = _split(chain(head[number + 1 :], lines), separator, number + 2)
-    for line, cells, content in rows:
+    head = list(islice(lines, HEADER_LINES))
+    if any(line.strip() for line in head):
+        header = find_header(head, usual_separator + ",;\t|", options.text_field)
+        resolve_fields(filter(None, header.names), source, options)
+        yield from rows_below(header, chain(head[header.line + 1 :], lines), source.name)
+
+
+def rows_below(
+    header: Header, lines: Iterator[str], file: str
+) -> Iterator[tuple[int, dict[str, str]] | BadRecord]:
+    _, separator, names = header
+    for line, cells, content in _split(lines, separator, header.line + 2):
         if cells is None:
-            yield BadRecord(source.name, line, "has an unmatched quotation mark", content)
+            yield BadRecord(file, line, "has an unmatched quotation mark", content)
         elif has_undecoded_bytes(content):
-            yield BadRecord(source.name, line, UNDECODED_REASON, content)
+            yield BadRecord(file, line, UNDECODED_REASON, content)
         elif cells[: len(names)] == names or not any(map(str.strip, cells)):
             continue
         elif not any(map(str.strip, cells[len(names) :])):
@@ -54,7 +68,7 @@ def read_delimited(
             yield line, {names[0]: separator.join(cells)}
         else:
             reason = f"has {len(cells)} fields where the header has {len(names)}"
-            yield BadRecord(source.name, line, reason, content)
+            yield BadRecord(file, line, reason, content)
 
 
 def _split(

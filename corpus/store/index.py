@@ -1,20 +1,20 @@
 """A segment's words in text order and in sorted order, which answer for any phrase."""
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
-from dataclasses import dataclass
+from bisect import bisect_left
+from dataclasses import dataclass, fields
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
-from setphrase.corpus.arrays import Ints
-from setphrase.corpus.store.manifest import MAX_PHRASE_WORDS
+from setphrase.corpus.arrays import Ints, owners_of
 
 # Two tokens that aren't words. A phrase crosses neither; a window crosses punctuation.
 SENTENCE_END, PUNCTUATION, FIRST_WORD = 0, 1, 2
 SEPARATORS = ["", " "]
-_ARRAYS = ("tokens", "suffixes", "word_offsets", "document_offsets")
+# How a token was written. A sentence's first capital, or a word all in capitals, tells little.
+LOWER_CASE, CAPITALISED, UNTELLING = 0, 1, 2
+LONGEST_TOKEN = 255
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,12 @@ class Index:
     word_offsets: Ints
     # Into the tokens.
     document_offsets: Ints
+    # Equal for documents that have the same tokens.
+    digests: Ints
+    # For each token: where it begins in its document's text, its length there, and its case.
+    starts: Ints
+    lengths: Ints
+    cases: Ints
 
     def __post_init__(self) -> None:
         # Built or memory-mapped, the arrays then have one Numba type, and kernels compile once.
@@ -49,40 +55,47 @@ class Index:
         row = pa.ipc.open_file(pa.memory_map(str(path))).get_batch(0)
         return cls(row["vocabulary"].values, *(row[name].values.to_numpy() for name in _ARRAYS))
 
-    def word_id(self, word: str) -> int | None:
-        place = bisect_left(self.vocabulary, word, FIRST_WORD, key=lambda entry: entry.as_py())
-        is_present = place < len(self.vocabulary) and self.vocabulary[place].as_py() == word
-        return place if is_present else None
+    def _place(self, word: str) -> int:
+        return bisect_left(self.vocabulary, word, FIRST_WORD, key=lambda entry: entry.as_py())
 
-    def find(self, pattern: Sequence[str | None]) -> Ints:
-        """Where the pattern begins, in no order. None stands for any one word."""
-        ids = [None if word is None else self.word_id(word) for word in pattern]
-        if any(word is not None and i is None for word, i in zip(pattern, ids, strict=True)):
-            return self.suffixes[:0]
-        shift, hits = min(
-            ((shift, self._beginning_with(ids[shift:])) for shift in range(len(ids))),
-            key=lambda anchor: len(anchor[1]),
-        )
-        starts = hits[(hits >= shift) & (hits < len(self.tokens) - len(ids) + shift)] - shift
-        hyphen = self.word_id("-")
-        for offset, word in enumerate(ids):
-            there = self.tokens[starts + offset]
-            starts = starts[
-                (there >= FIRST_WORD) & (there != hyphen) if word is None else there == word
-            ]
-        return starts
+    def word_id(self, word: str) -> int:
+        """-1 if it is absent."""
+        place = self._place(word)
+        return place if self.vocabulary[place : place + 1].to_pylist() == [word] else -1
 
-    def _beginning_with(self, ids: Sequence[int | None]) -> Ints:
-        """The suffixes that match as far as the first open slot."""
-        hits = self.suffixes
-        for offset, word in enumerate(ids[:MAX_PHRASE_WORDS]):
-            if word is None:
-                break
-            token_at = self.tokens[offset:].item
-            hits = hits[
-                bisect_left(hits, word, key=token_at) : bisect_right(hits, word, key=token_at)
-            ]
-        return hits
+    @property
+    def numbers(self) -> tuple[int, int]:
+        """The range of the vocabulary that begins with a digit."""
+        return self._place("0"), self._place(":")
+
+    def document_words(self) -> Ints:
+        separators = np.flatnonzero(self.tokens < FIRST_WORD)
+        return np.diff(self.document_offsets - np.searchsorted(separators, self.document_offsets))
+
+    def ends_at(self, positions: Ints) -> Ints:
+        ends: Ints = self.starts[positions] + self.lengths[positions]
+        return ends
+
+    def position_of(self, documents: Ints, starts: Ints) -> Ints:
+        """The last token that begins at or before each of these characters."""
+        low, high = self.document_offsets[documents], self.document_offsets[documents + 1]
+        while (high - low > 1).any():
+            middle = (low + high) >> 1
+            is_before = self.starts[middle] <= starts
+            low, high = np.where(is_before, middle, low), np.where(is_before, high, middle)
+        return low
+
+    def lots(self, positions: Ints, documents: Ints) -> Ints:
+        """Random 64-bit numbers that depend only on a document's text and the place in it."""
+        places = (positions - self.document_offsets[documents]).astype(np.uint64)
+        lots: Ints = (self.digests[documents] + places) * np.uint64(0x9E3779B97F4A7C15)
+        return lots
 
     def documents_at(self, positions: Ints) -> Ints:
+        # For many positions, a table is quicker than a search for each.
+        if len(positions) > len(self.tokens) // 50:
+            return owners_of(self.document_offsets)[positions]
         return np.searchsorted(self.document_offsets, positions, "right") - 1
+
+
+_ARRAYS = [field.name for field in fields(Index)[1:]]

@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, count, pairwise
 
 import numpy as np
 
 from setphrase.corpus.arrays import Bools, Ints, lengths_of, offsets_of
-from setphrase.corpus.tokens.spelling import clean_form
+from setphrase.corpus.tokens.spelling import clean_form, fold
 from setphrase.corpus.tokens.traits import HYPHEN, WORD, traits_of
 
 
@@ -72,6 +73,11 @@ class Tokens:
             offsets_of(np.concatenate([np.diff(part.sentence_offsets) for part in parts])),
             offsets_of(np.concatenate([np.diff(part.document_offsets) for part in parts])),
         )
+
+    @cached_property
+    def folded(self) -> list[str]:
+        """Each form as it is counted."""
+        return fold(self.forms)
 
     def sentences(self) -> list[list[str]]:
         words = [self.forms[form] for form in self.form_ids.tolist()]

@@ -9,6 +9,12 @@ from functools import lru_cache
 
 import regex
 
+# In a phrase, these stand for any one word, any word that begins with a digit, any punctuation, and
+# the words between a phrase's parts. No folded word is spelled like them.
+SLOT, ANY_NUMBER, ANY_PUNCTUATION, GAP = "*", "NUM", ",", "…"
+# Tokens that are written as part of the one before.
+CLITICS = ("n't", "'s", "'m", "'d", "'ll", "'re", "'ve")
+
 _APOSTROPHES = "’‘ʼ′´`＇"
 _HYPHENS = "‐‑"
 _LOOKALIKES = dict.fromkeys(_APOSTROPHES, "'") | dict.fromkeys(_HYPHENS, "-")
@@ -19,7 +25,10 @@ _UNIT = regex.compile(
     r"&(?:[A-Za-z][A-Za-z0-9]{1,31}|#[xX]?[0-9A-Fa-f]{1,7});|([A-Za-z0-9]+(?!\p{M}))|\X"
 )
 _NOT_PLAIN = re.compile(f"[^\\x00-\\x7f{_APOSTROPHES}{_HYPHENS}“”–—]|&[#A-Za-z]")
-_TIGHT = regex.compile(r" (?=(?:-|%|n't|'(?:s|m|d|ll|re|ve))(?: |$))|(?<= -|(?:^| )[$£]) ")
+_TIGHT = regex.compile(
+    rf" (?=(?:[-%,]|{'|'.join(CLITICS)})(?: |$))|(?<= -|(?:^| )[$£]) "
+    r"|(?<=\b(?:gon|wan)) (?=na\b)|(?<=\bgot) (?=ta\b)"
+)
 
 
 def unify_lookalikes(text: str) -> str:

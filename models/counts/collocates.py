@@ -6,8 +6,9 @@ import pyarrow.compute as pc
 
 from setphrase.corpus.arrays import Floats, Ints
 from setphrase.corpus.store.index import FIRST_WORD, PUNCTUATION, SENTENCE_END, Index
+from setphrase.corpus.store.patterns import Patterns, Search
 from setphrase.corpus.store.snapshot import Snapshot
-from setphrase.models.counts.lookup import Pattern, occurrences, patterns_of
+from setphrase.models.counts.lookup import spellings_of
 from setphrase.models.counts.measures import association
 
 SIDES = {"both": (-1, 1), "left": (-1,), "right": (1,)}
@@ -20,7 +21,7 @@ def collocates(snapshot: Snapshot, node: str, window: int, side: str) -> pa.Tabl
 
     The measures' margins are those of the table of all pairs in such windows, not word counts.
     """
-    patterns = patterns_of(node, snapshot.manifest.settings.language)
+    patterns = Patterns.of(spellings_of(node, snapshot.manifest.settings.language))
     vocabularies = [pa.array([], pa.string())]
     tallies: list[Floats] = [np.zeros((4, 0))]
     for segment in snapshot.manifest.segments:
@@ -47,10 +48,10 @@ def collocates(snapshot: Snapshot, node: str, window: int, side: str) -> pa.Tabl
     )
 
 
-def _tally(index: Index, patterns: set[Pattern], window: int, steps: tuple[int, ...]) -> Floats:
+def _tally(index: Index, patterns: Patterns, window: int, steps: tuple[int, ...]) -> Floats:
     size = len(index.vocabulary)
     tally = np.zeros((4, size))
-    firsts, lasts = occurrences(index, patterns)
+    _, firsts, lasts = Search(index, patterns).hits()
     ends = np.flatnonzero(index.tokens == SENTENCE_END)
     for step in steps:
         for distance, words in enumerate(_walk(index, lasts if step > 0 else firsts, step, window)):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from setphrase.corpus.arrays import Ints, owners_of
+from setphrase.corpus.arrays import Ints, owners_of, read_only
 from setphrase.corpus.compiled import LOOKAHEAD, kernel, prefetch
 from setphrase.corpus.store.index import FIRST_WORD, Index
 from setphrase.models.counts.vocabulary import Vocabulary
@@ -85,13 +85,6 @@ class Frontier:
         for owner, keys in enumerate(survivors):
             self._nodes[owner] = _advance(*self._children.pop(owner), read_only(keys))
         self._depth += 1
-
-
-def read_only(array: Ints) -> Ints:
-    """Arrays from Ray's object store are read-only; with all alike, a kernel compiles once."""
-    view = array.view()
-    view.setflags(write=False)
-    return view
 
 
 def _room_for(children: int) -> tuple[Ints, Ints, Ints]:

@@ -6,10 +6,21 @@ import pyarrow.compute as pc
 
 from setphrase.corpus.arrays import Bools, Ints, offsets_of
 from setphrase.corpus.compiled import LOOKAHEAD, kernel, prefetch
-from setphrase.corpus.store.index import FIRST_WORD, PUNCTUATION, SENTENCE_END, SEPARATORS, Index
+from setphrase.corpus.hashing import hash_runs, word_hashes
+from setphrase.corpus.store.index import (
+    CAPITALISED,
+    FIRST_WORD,
+    LONGEST_TOKEN,
+    LOWER_CASE,
+    PUNCTUATION,
+    SENTENCE_END,
+    SEPARATORS,
+    UNTELLING,
+    Index,
+)
 from setphrase.corpus.store.manifest import MAX_PHRASE_WORDS
+from setphrase.corpus.tokens import traits
 from setphrase.corpus.tokens.batch import Tokens
-from setphrase.corpus.tokens.spelling import fold
 
 
 def sorted_distinct(words: pa.StringArray) -> tuple[pa.StringArray, Ints]:
@@ -22,31 +33,52 @@ def sorted_distinct(words: pa.StringArray) -> tuple[pa.StringArray, Ints]:
 
 
 def index_tokens(tokens: Tokens) -> Index:
-    vocabulary, places = sorted_distinct(pa.array(SEPARATORS + fold(tokens.forms), pa.string()))
-    stream, sentence_offsets = _word_stream(
-        tokens.form_ids, places[FIRST_WORD:], tokens.is_counted(), tokens.sentence_offsets
+    vocabulary, places = sorted_distinct(pa.array(SEPARATORS + tokens.folded, pa.string()))
+    cases = np.where(tokens.traits & traits.HAS_LOWER_CASE, CAPITALISED, UNTELLING)
+    cases[tokens.traits & traits.CAPITALISED == 0] = LOWER_CASE
+    room = len(tokens.form_ids) + len(tokens.sentence_offsets)
+    columns: list[Ints] = [
+        np.empty(room, dtype) for dtype in (np.int32, np.int32, np.uint8, np.uint8)
+    ]
+    sentence_offsets = _word_stream(
+        tokens.form_ids,
+        tokens.starts,
+        tokens.ends,
+        tokens.is_counted(),
+        tokens.sentence_offsets,
+        places[FIRST_WORD:],
+        cases.astype(np.uint8),
+        *columns,
     )
-    return _index(vocabulary, stream, sentence_offsets[tokens.document_offsets])
+    columns = [column[: sentence_offsets[-1]] for column in columns]
+    return _index(vocabulary, sentence_offsets[tokens.document_offsets], *columns)
 
 
 def select_documents(index: Index, is_selected: Bools) -> Index:
     """From stored tokens, so that what leaves the counts is exactly what entered them."""
     sizes = np.diff(index.document_offsets)
-    stream = index.tokens[np.repeat(is_selected, sizes)]
-    return _index(index.vocabulary, stream, offsets_of(sizes[is_selected]))
+    kept = np.repeat(is_selected, sizes)
+    columns = (column[kept] for column in (index.tokens, index.starts, index.lengths, index.cases))
+    return _index(index.vocabulary, offsets_of(sizes[is_selected]), *columns)
 
 
-def _index(vocabulary: pa.StringArray, stream: Ints, document_offsets: Ints) -> Index:
+def _index(
+    vocabulary: pa.StringArray, document_offsets: Ints, stream: Ints, *layout: Ints
+) -> Index:
     counts = _tally(stream, len(vocabulary))
     is_used = counts > 0
     is_used[:FIRST_WORD] = True
+    vocabulary = vocabulary.filter(is_used)
     stream = (offsets_of(is_used)[:-1].astype(np.int32)).take(stream)
     offsets = offsets_of(counts[is_used])
     suffixes = _sort_suffixes(stream, offsets, np.empty_like(stream), np.empty_like(stream))
     separators = offsets[FIRST_WORD]
     word_offsets = np.maximum(offsets - separators, 0)
+    digests = hash_runs(
+        word_hashes(vocabulary), stream, document_offsets[:-1], document_offsets[1:]
+    )
     return Index(
-        vocabulary.filter(is_used), stream, suffixes[separators:], word_offsets, document_offsets
+        vocabulary, stream, suffixes[separators:], word_offsets, document_offsets, digests, *layout
     )
 
 
@@ -60,27 +92,43 @@ def _tally(stream: Ints, size: int) -> Ints:
 
 @kernel
 def _word_stream(
-    form_ids: Ints, word_ids: Ints, is_counted: Bools, sentence_offsets: Ints
-) -> tuple[Ints, Ints]:
-    stream = np.empty(len(form_ids) + len(sentence_offsets), np.int32)
+    form_ids: Ints,
+    token_starts: Ints,
+    token_ends: Ints,
+    is_counted: Bools,
+    sentence_offsets: Ints,
+    word_ids: Ints,
+    form_cases: Ints,
+    stream: Ints,
+    starts: Ints,
+    lengths: Ints,
+    cases: Ints,
+) -> Ints:
     offsets = np.zeros(len(sentence_offsets), np.int64)
     size = 0
     for sentence in range(len(sentence_offsets) - 1):
+        first, end = sentence_offsets[sentence], sentence_offsets[sentence + 1]
         follows_word = follows_punctuation = False
-        for token in range(sentence_offsets[sentence], sentence_offsets[sentence + 1]):
+        for token in range(first, end):
             if is_counted[token]:
                 if follows_punctuation:
-                    stream[size] = PUNCTUATION
+                    stream[size], starts[size] = PUNCTUATION, token_starts[token - 1]
+                    lengths[size] = cases[size] = 0
                     size += 1
-                stream[size] = word_ids[form_ids[token]]
+                form = np.uint32(form_ids[token])
+                stream[size], starts[size] = word_ids[form], token_starts[token]
+                lengths[size] = min(token_ends[token] - token_starts[token], LONGEST_TOKEN)
+                is_opening = size == offsets[sentence] and form_cases[form] == CAPITALISED
+                cases[size] = UNTELLING if is_opening else form_cases[form]
                 size += 1
                 follows_word, follows_punctuation = True, False
             else:
                 follows_punctuation = follows_word
-        stream[size] = SENTENCE_END
+        stream[size], starts[size] = SENTENCE_END, token_ends[end - 1] if end > first else 0
+        lengths[size] = cases[size] = 0
         size += 1
         offsets[sentence + 1] = size
-    return stream[:size], offsets
+    return offsets
 
 
 @kernel

@@ -12,17 +12,17 @@ def _ratio(above: Floats, below: Floats, otherwise: float = 0.0) -> Floats:
     return np.divide(above, below, out=np.full_like(above, otherwise), where=below > 0)
 
 
-def association(
-    joint: ArrayLike, first: ArrayLike, second: ArrayLike, total: ArrayLike
-) -> dict[str, Floats]:
-    """Every measure, for pairs seen at least once. Logarithms are to base 2, except in G2."""
-    both, x, y, n = np.broadcast_arrays(
-        *(np.atleast_1d(np.asarray(a, np.float64)) for a in (joint, first, second, total))
-    )
+def _table(*cells: ArrayLike) -> tuple[Floats, Floats, Floats, Floats]:
+    both, x, y, n = np.broadcast_arrays(*(np.atleast_1d(np.asarray(a, np.float64)) for a in cells))
     # In "no no no" each word is counted in both margins, which can leave no room for "neither".
-    n = np.maximum(n, x + y - both)
-    expected = x * y / n
-    pmi = np.log2(both / expected)
+    return both, x, y, np.maximum(n, x + y - both)
+
+
+def log_likelihood(
+    joint: ArrayLike, first: ArrayLike, second: ArrayLike, total: ArrayLike
+) -> Floats:
+    """G2, signed so that what is rarer than expected sorts last."""
+    both, x, y, n = _table(joint, first, second, total)
     g2 = np.zeros_like(both)
     for observed, row, column in (
         (both, x, y),
@@ -31,14 +31,24 @@ def association(
         (n - x - y + both, n - x, n - y),
     ):
         g2 += 2 * observed * np.log(_ratio(observed * n, row * column * observed.astype(bool), 1.0))
+    signed: Floats = np.copysign(g2, both - x * y / n)
+    return signed
+
+
+def association(
+    joint: ArrayLike, first: ArrayLike, second: ArrayLike, total: ArrayLike
+) -> dict[str, Floats]:
+    """Every measure, for pairs seen at least once. Logarithms are to base 2, except in G2."""
+    both, x, y, n = _table(joint, first, second, total)
+    expected = x * y / n
+    pmi = np.log2(both / expected)
     return {
         "pmi": pmi,
         "npmi": np.clip(_ratio(pmi, np.log2(n / both), 1.0), -1, 1),
         "weighted_mi": both / n * pmi,
         "t": (both - expected) / np.sqrt(both),
         "log_dice": 14 + np.log2(2 * both / (x + y)),
-        # Signed, so that words which avoid each other sort last.
-        "g2": np.copysign(g2, both - expected),
+        "g2": log_likelihood(both, x, y, n),
         "delta_p": both / x - _ratio(y - both, n - x),
         "delta_p_back": both / y - _ratio(x - both, n - y),
     }

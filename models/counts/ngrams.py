@@ -13,12 +13,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from setphrase.corpus.arrays import Ints
+from setphrase.corpus.arrays import Ints, read_only
 from setphrase.corpus.compiled import kernel
 from setphrase.corpus.store.index import Index
 from setphrase.corpus.store.manifest import MAX_PHRASE_WORDS
 from setphrase.corpus.store.schemas import SCHEMAS
-from setphrase.models.counts.frontier import WORD_MASK, Frontier, read_only
+from setphrase.models.counts.frontier import WORD_MASK, Frontier
 from setphrase.models.counts.vocabulary import Change, Vocabulary
 from setphrase.models.crew import Exchange, Place, Task
 

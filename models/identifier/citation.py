@@ -1,13 +1,15 @@
 """The citation form of an expression, which its inflected uses share."""
 
 from setphrase.corpus.kinds import VERBAL_KINDS
-from setphrase.corpus.tokens.spelling import fold, spell_out
+from setphrase.corpus.tokens.spelling import spell_out
 from setphrase.models.identifier.model import Knowledge
 
 
-def citation_form(forms: list[str], tags: list[str], kind: str, knowledge: Knowledge) -> str:
-    """Lemmatise the head alone: the verb of a verbal expression, the head noun of a compound."""
-    words = forms if kind == "name" else fold(forms)
+def citation_form(words: list[str], tags: list[str], kind: str, knowledge: Knowledge) -> str:
+    """Lemmatise the head alone: the verb of a verbal expression, the head noun of a compound.
+
+    `words` are folded, unless they are a name's, and are changed in place.
+    """
     if kind == "bundle":
         # "plays a role in" inflects; "based on the" and "given the fact that" don't.
         if tags[0] == "VERB" and words[1] in ("a", "an") and not words[0].endswith("ing"):

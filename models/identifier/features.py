@@ -11,7 +11,6 @@ import numpy as np
 from setphrase.corpus.arrays import Floats, Ints
 from setphrase.corpus.compiled import kernel
 from setphrase.corpus.tokens.batch import Tokens
-from setphrase.corpus.tokens.spelling import fold
 
 UNKNOWN_WORD = 0
 SPELLING_FEATURES = 6
@@ -67,7 +66,7 @@ class WordStatistics:
         return {word: number for number, word in enumerate(self.words)}
 
     def features(self, tokens: Tokens, matches: Floats, syntax: Ints | None) -> Features:
-        folded, ids = fold(tokens.forms), self._ids
+        folded, ids = tokens.folded, self._ids
         words = np.array([ids.get(word, UNKNOWN_WORD) for word in folded], np.int32)[
             tokens.form_ids
         ]

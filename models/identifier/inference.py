@@ -9,7 +9,6 @@ import numpy as np
 from setphrase.corpus.arrays import Floats, Ints
 from setphrase.corpus.kinds import TRAINED_KINDS
 from setphrase.corpus.tokens.batch import Tokens
-from setphrase.corpus.tokens.spelling import fold
 from setphrase.corpus.tokens.traits import WORD
 from setphrase.models.identifier.features import Features
 from setphrase.models.identifier.lemmas import Lemmas
@@ -31,7 +30,7 @@ class Outputs(NamedTuple):
 
 
 def stem_ids_of(tokens: Tokens, lexicon: Lexicon, lemmas: Lemmas) -> Ints:
-    return lexicon.number(lemmas.stems(fold(tokens.forms)))[tokens.form_ids]
+    return lexicon.number(lemmas.stems(tokens.folded))[tokens.form_ids]
 
 
 def lexicon_features(tokens: Tokens, lexicon: Lexicon, lemmas: Lemmas) -> Floats:

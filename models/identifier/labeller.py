@@ -14,20 +14,30 @@ from setphrase.corpus.arrays import Ints
 from setphrase.corpus.documents import Document
 from setphrase.corpus.errors import SetphraseError
 from setphrase.corpus.tokens.batch import Tokens
-from setphrase.corpus.tokens.spelling import fold
 from setphrase.corpus.tokens.tokeniser import tokenise
 from setphrase.models.identifier.decoder import DEFAULT_THRESHOLD, decode
 from setphrase.models.identifier.features import UNKNOWN_WORD
+from setphrase.models.identifier.folder import SHIPPED_MODEL
 from setphrase.models.identifier.inference import (
+    Outputs,
     cut_long_sentences,
+    lexicon_features,
     onnx_network,
     run_network,
 )
-from setphrase.models.identifier.model import SHIPPED_MODEL, load_model
-from setphrase.models.identifier.spans import LabelledDocument, Marked, marks_of, with_frames
+from setphrase.models.identifier.listed import PhraseMatcher, Source
+from setphrase.models.identifier.model import load_model
+from setphrase.models.identifier.spans import (
+    LabelledDocument,
+    Marked,
+    findings_of,
+    marks_of,
+    with_frames,
+)
 from setphrase.models.identifier.syntax import parse
 
-BATCH_CHARACTERS = 2**20
+PathLike = str | os.PathLike[str]
+BATCH_CHARACTERS = 2**18
 # Features take far more room than tokens, so a long document gets them a slice at a time.
 _SLICE_TOKENS = 2**18
 _MIN_THRESHOLD = 0.01
@@ -52,6 +62,28 @@ class Labelled(NamedTuple):
             for d, marks in zip(self.documents, self.marks, strict=True)
         ]
 
+    def joined_sentences(self) -> list[list[str]]:
+        """Tokens, with each phrase's joined by underscores where its first word stood.
+
+        Of phrases that share a word the longest is joined, and the model's bundles never are.
+        """
+        words = [self.tokens.forms[form] for form in self.tokens.form_ids.tolist()]
+        marks = [
+            m
+            for marks in self.marks
+            for m in marks
+            if (m.span["kind"], m.span["source"]) != ("bundle", "model")
+        ]
+        taken: set[int] = set()
+        for members in sorted((mark.members for mark in marks), key=len, reverse=True):
+            if taken.isdisjoint(members):
+                taken.update(members)
+                joined = "_".join(words[member] for member in members).replace("_-_", "-")
+                for member in members:
+                    words[member] = joined if member == members[0] else ""
+        bounds = pairwise(self.tokens.sentence_offsets.tolist())
+        return [list(filter(None, words[start:end])) for start, end in bounds]
+
 
 def in_batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
     batch, size = [], 0
@@ -69,17 +101,39 @@ class Labeller:
     """Marks formulaic language in text. Load it once; threads may share it.
 
     model: a model's folder; by default the English one in the package.
-    threshold: the least probability of a span.
+    threshold: the least score of a span.
+    lexicon: a file of phrases to mark, or never to mark.
+    store: a store whose phrases are marked too.
     """
 
     def __init__(
-        self, model: str | os.PathLike[str] | None = None, *, threshold: float = DEFAULT_THRESHOLD
+        self,
+        model: PathLike | None = None,
+        *,
+        threshold: float = DEFAULT_THRESHOLD,
+        lexicon: PathLike | None = None,
+        store: PathLike | None = None,
     ) -> None:
         if not _MIN_THRESHOLD <= threshold <= 1:
             raise SetphraseError(f"A threshold is from {_MIN_THRESHOLD} to 1, not {threshold}.")
         self.model = load_model(Path(model or SHIPPED_MODEL))
         self.threshold = threshold
         self._network = onnx_network(self.model.network)
+        lemmas, language = self.model.knowledge.lemmas, self.model.knowledge.language
+        self._lexicon = self._corpus = None
+        if lexicon:
+            # Imported here, as the store's is, because Arrow would slow every other start.
+            from setphrase.corpus.reading.phrase_lists import read_phrase_list
+
+            entries = read_phrase_list(Path(lexicon))
+            self._lexicon = PhraseMatcher(entries, lemmas, language, Source("lexicon"))
+        if store:
+            from setphrase.models.phrases.for_labelling import corpus_phrases
+
+            entries, citations, scores = corpus_phrases(Path(store), language, threshold)
+            self._corpus = PhraseMatcher(
+                entries, lemmas, language, Source("corpus", citations, scores)
+            )
 
     def label(self, text: str, id: str | None = None) -> LabelledDocument:
         return self.label_batch([Document(id, text)]).records()[0]
@@ -106,22 +160,30 @@ class Labeller:
                 marks[owner - 1].append(mark)
         return marks
 
-    def _identify(self, tokens: Tokens, base: int) -> list[Marked]:
-        knowledge, offsets = self.model.knowledge, tokens.sentence_offsets
-        words = fold(tokens.forms)
-        stems = knowledge.lemmas.stems(words)
-        matches = knowledge.lexicon.features(
-            knowledge.lexicon.number(stems)[tokens.form_ids], offsets
-        )
+    def run_network(self, tokens: Tokens) -> Outputs:
+        knowledge = self.model.knowledge
+        matches = lexicon_features(tokens, knowledge.lexicon, knowledge.lemmas)
         syntax = parse(knowledge.pipeline, tokens.sentences()) if knowledge.pipeline else None
         features = knowledge.statistics.features(tokens, matches, syntax)
         self._check_language(tokens, features.words)
-        outputs = run_network(self._network, features, offsets)
+        return run_network(self._network, features, tokens.sentence_offsets)
+
+    def _identify(self, tokens: Tokens, base: int) -> list[Marked]:
+        knowledge, offsets = self.model.knowledge, tokens.sentence_offsets
+        outputs = self.run_network(tokens)
         least = min(self.threshold, DEFAULT_THRESHOLD)
         found = decode(outputs.tag_scores, outputs.kind_scores, offsets, least)
-        frames = knowledge.frames.find(stems, tokens.form_ids, offsets)
-        found = with_frames(found, frames, self.threshold)
-        return marks_of(found, tokens, outputs.pos, knowledge, base)
+        frames = knowledge.frames.find(
+            knowledge.lemmas.stems(tokens.folded), tokens.form_ids, offsets
+        )
+        findings = findings_of(
+            with_frames(found, frames, self.threshold), tokens, outputs.pos, knowledge
+        )
+        if self._corpus:
+            findings = self._corpus.supplement(findings, tokens)
+        if self._lexicon:
+            findings = self._lexicon.overrule(findings, tokens, outputs.pos)
+        return marks_of(findings, tokens, base)
 
     def _check_language(self, tokens: Tokens, word_ids: Ints) -> None:
         # Capitalised words may be names, which no vocabulary holds.

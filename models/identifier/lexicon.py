@@ -1,15 +1,21 @@
 """Finds a lexicon's entries in text, inflected and with gaps."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from setphrase.corpus.arrays import Bools, Floats, Ints, offsets_of
+from setphrase.corpus.arrays import Bools, Floats, Ints, lengths_of, offsets_of
 from setphrase.corpus.compiled import kernel
+from setphrase.corpus.tokens.batch import intern
+from setphrase.corpus.tokens.spelling import SLOT
 
 MAX_GAP = 5
 MAX_ENTRY_WORDS = 12
+# A match's members are the bits of one integer.
+LONGEST_MATCH = 62 - MAX_GAP
+# In place of a stem's number: a word that no entry has, and a token that can't even fill a slot.
+OTHER_WORD, NO_WORD = -1, -2
 # A matched word is the first, a middle or the last of an unbroken match, or the first or a later
 # one of a match with a gap.
 ROLES = 5
@@ -31,6 +37,10 @@ def member_bits(members: Sequence[int]) -> int:
     return sum(1 << (member - members[0]) for member in members)
 
 
+def places_of(start: int, bits: int) -> list[int]:
+    return [start + offset for offset in range(bits.bit_length()) if bits >> offset & 1]
+
+
 class Lexicon(NamedTuple):
     """A trie over stems, whose first level is the stems' own numbers. Entries carry weights."""
 
@@ -47,36 +57,52 @@ class Lexicon(NamedTuple):
 
     @classmethod
     def build(cls, entries: Sequence[Entry], weights: Floats) -> "Lexicon":
-        names = sorted({stem for entry in entries for stem in entry.stems})
-        stems = {stem: number for number, stem in enumerate(names)}
-        edges: dict[tuple[int, int], int] = {}
-        node_entries, node_gaps = [-1] * len(stems), [False] * len(stems)
-        for number, entry in enumerate(entries):
-            node = stems[entry.stems[0]]
-            for stem in entry.stems[1:]:
-                node_gaps[node] |= entry.may_have_gap
-                node = edges.setdefault((node, stems[stem]), len(node_entries))
-                if node == len(node_entries):
-                    node_entries.append(-1)
-                    node_gaps.append(False)
-            node_entries[node] = number
-        table = np.array(sorted((*edge, to) for edge, to in edges.items()), np.int32).reshape(-1, 3)
-        return cls(
-            stems,
-            offsets_of(np.bincount(table[:, 0], minlength=len(node_entries))).astype(np.int32),
-            table[:, 1].copy(),
-            table[:, 2].copy(),
-            np.array(node_entries, np.int32),
-            np.array(node_gaps, bool),
-            np.array([entry.may_have_gap for entry in entries], bool),
-            weights.astype(np.float32),
+        stems, ids = intern([stem for entry in entries for stem in entry.stems])
+        offsets = offsets_of(lengths_of([entry.stems for entry in entries]))
+        gaps = np.array([entry.may_have_gap for entry in entries], bool)
+        trie, _ = cls.of_runs(stems, ids, offsets[:-1], offsets[1:], gaps)
+        return trie._replace(weights=weights.astype(np.float32))
+
+    @classmethod
+    def of_runs(
+        cls, stems: Sequence[str], ids: Ints, starts: Ints, ends: Ints, gaps: Bools
+    ) -> tuple["Lexicon", Ints]:
+        """An entry for the stems `ids[start:end]` of each run, and the node at which each ends."""
+        names, numbers = intern(stems)
+        ids, lengths = numbers[ids], ends - starts
+        nodes, size = ids[starts].astype(np.int64), len(names)
+        edges, leading_to_gaps = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
+        # A level's nodes are numbered in the order of their edges, so the edges come out sorted.
+        for depth in range(1, lengths.max(initial=0)):
+            going = np.flatnonzero(lengths > depth)
+            leading_to_gaps.append(nodes[going[gaps[going]]])
+            keys, children = np.unique(
+                nodes[going] << 32 | ids[starts[going] + depth], return_inverse=True
+            )
+            nodes[going], size = size + children, size + len(keys)
+            edges.append(keys)
+        keys, node_entries = np.concatenate(edges), np.full(size, -1, np.int32)
+        node_entries[nodes] = np.arange(len(nodes))
+        trie = cls(
+            dict(zip(names, range(len(names)), strict=True)),
+            offsets_of(np.bincount(keys >> 32, minlength=size)).astype(np.int32),
+            (keys % 2**32).astype(np.int32),
+            np.arange(len(names), size, dtype=np.int32),
+            node_entries,
+            np.bincount(np.concatenate(leading_to_gaps), minlength=size) > 0,
+            np.bincount(nodes, gaps, size)[nodes] > 0,
+            np.zeros((len(nodes), 0), np.float32),
         )
+        return trie, nodes
 
     def number(self, stems: Sequence[str]) -> Ints:
-        return np.array([self.stems.get(stem, -1) for stem in stems], np.int32)
+        return np.array([self.stems.get(stem, OTHER_WORD) for stem in stems], np.int32)
 
-    def match(self, stem_ids: Ints, sentence_offsets: Ints) -> Matches:
-        """Every match within a sentence, overlapping or not, with at most one gap."""
+    def match(self, stem_ids: Ints, sentence_offsets: Ints, *, slots: bool = False) -> Matches:
+        """Every match within a sentence, overlapping or not, with at most one gap.
+
+        slots: an entry's `*` is any word, and not just itself.
+        """
         found = _match(
             stem_ids,
             sentence_offsets,
@@ -86,6 +112,7 @@ class Lexicon(NamedTuple):
             self.node_entries,
             self.node_gaps,
             self.entry_gaps,
+            self.stems.get(SLOT, OTHER_WORD) if slots else OTHER_WORD,
         )
         return Matches(*np.ascontiguousarray(found.T))
 
@@ -94,6 +121,12 @@ class Lexicon(NamedTuple):
         features = np.zeros((len(stem_ids), ROLES, self.weights.shape[1]), np.float32)
         _mark(*self.match(stem_ids, sentence_offsets), self.weights, features)
         return features.reshape(len(stem_ids), ROLES * self.weights.shape[1])
+
+
+@kernel
+def _readings(stem: Any, slot: int) -> tuple[int, int]:
+    """A word may be read as itself or as a slot's filler."""
+    return stem, OTHER_WORD if stem in (NO_WORD, slot) else slot
 
 
 @kernel
@@ -106,6 +139,7 @@ def _match(
     node_entries: Ints,
     node_gaps: Bools,
     entry_gaps: Bools,
+    slot: int,
 ) -> Ints:
     found = [0][:0]
     # Paths still to follow: node, last member, member bits, whether it has had its gap.
@@ -113,8 +147,9 @@ def _match(
     for sentence in range(len(sentence_offsets) - 1):
         end = sentence_offsets[sentence + 1]
         for start in range(sentence_offsets[sentence], end):
-            if stem_ids[start] >= 0:
-                paths.append((int(stem_ids[start]), start, 1, False))
+            for stem in _readings(np.int64(stem_ids[start]), slot):
+                if stem >= 0:
+                    paths.append((stem, start, 1, False))
             while paths:
                 node, last, bits, has_gap = paths.pop()
                 entry = node_entries[node]
@@ -124,17 +159,18 @@ def _match(
                     found.append(bits)
                 reach = 1 if has_gap or not node_gaps[node] else 1 + MAX_GAP
                 for token in range(last + 1, min(end, last + 1 + reach)):
-                    low, high = edge_offsets[node], edge_offsets[node + 1]
-                    while low < high:
-                        middle = (low + high) >> 1
-                        if edge_stems[middle] < stem_ids[token]:
-                            low = middle + 1
-                        else:
-                            high = middle
-                    if low < edge_offsets[node + 1] and edge_stems[low] == stem_ids[token]:
-                        members = bits | 1 << (token - start)
-                        skipped = has_gap or token > last + 1
-                        paths.append((int(edge_targets[low]), token, members, skipped))
+                    for stem in _readings(np.int64(stem_ids[token]), slot):
+                        low, high = edge_offsets[node], edge_offsets[node + 1]
+                        while low < high and stem >= 0:
+                            middle = (low + high) >> 1
+                            if edge_stems[middle] < stem:
+                                low = middle + 1
+                            else:
+                                high = middle
+                        if low < edge_offsets[node + 1] and edge_stems[low] == stem:
+                            members = bits | 1 << (token - start)
+                            skipped = has_gap or token > last + 1
+                            paths.append((int(edge_targets[low]), token, members, skipped))
     return np.array(found).reshape(-1, 3)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from setphrase.corpus.arrays import Ints, concatenated_ranges, offsets_of, owners_of
 from setphrase.corpus.kinds import KINDS
 from setphrase.corpus.tokens.batch import Tokens
-from setphrase.corpus.tokens.spelling import fold
+from setphrase.corpus.tokens.spelling import GAP
 from setphrase.models.identifier.citation import citation_form
 from setphrase.models.identifier.decoder import DEFAULT_THRESHOLD, Found
 from setphrase.models.identifier.frames import MIN_FRAME_WORDS
@@ -33,11 +33,21 @@ class LabelledDocument(TypedDict):
     spans: list[Span]
 
 
+class Finding(NamedTuple):
+    """An expression among a batch's tokens."""
+
+    members: list[int]
+    phrase: str
+    kind: str
+    score: float
+    source: str
+
+
 class Marked(NamedTuple):
     span: Span
     # Its tokens' places in the batch.
     members: list[int]
-    # Its tokens as a store counts them.
+    # Its tokens as a store counts them, with a mark for each gap.
     words: str
 
 
@@ -65,35 +75,52 @@ def with_frames(found: Found, frames: Ints, threshold: float) -> Found:
     )
 
 
-def marks_of(
-    found: Found, tokens: Tokens, pos: Ints, knowledge: Knowledge, base: int
-) -> list[Marked]:
-    """In text order, the wider first. `base` is the first token's place in its batch."""
-    members = (found.members + base).tolist()
-    starts, ends = tokens.starts[found.members].tolist(), tokens.ends[found.members].tolist()
-    forms = [tokens.forms[form] for form in tokens.form_ids[found.members].tolist()]
-    words, tags = fold(forms), [POS_TAGS[tag] for tag in pos[found.members].tolist()]
-    marks = []
-    for (first, last), kind, score in zip(
+def findings_of(found: Found, tokens: Tokens, pos: Ints, knowledge: Knowledge) -> list[Finding]:
+    members, form_ids = found.members.tolist(), tokens.form_ids[found.members].tolist()
+    forms, words = ([texts[form] for form in form_ids] for texts in (tokens.forms, tokens.folded))
+    tags = [POS_TAGS[tag] for tag in pos[found.members].tolist()]
+    findings = []
+    for (first, last), number, score in zip(
         pairwise(found.member_offsets.tolist()),
         found.kinds.tolist(),
         found.scores.round(2).tolist(),
         strict=True,
     ):
-        parts = [[starts[first], ends[first]]]
-        for at in range(first + 1, last):
-            if members[at] == members[at - 1] + 1:
-                parts[-1][1] = ends[at]
+        kind = KINDS[number]
+        spelling = (forms if kind == "name" else words)[first:last]
+        phrase = citation_form(spelling, tags[first:last], kind, knowledge)
+        findings.append(Finding(members[first:last], phrase, kind, score, "model"))
+    return findings
+
+
+def marks_of(findings: list[Finding], tokens: Tokens, base: int) -> list[Marked]:
+    """In text order, the wider first. `base` is the first token's place in its batch."""
+    findings = sorted(findings, key=lambda finding: (finding.members[0], -finding.members[-1]))
+    places = np.array([member for finding in findings for member in finding.members], np.int64)
+    columns = (tokens.starts, tokens.ends, tokens.form_ids)
+    details = zip(*(column[places].tolist() for column in columns), strict=True)
+    marks = []
+    for members, phrase, kind, score, source in findings:
+        parts: list[list[int]] = []
+        words, previous = [], members[0] - 2
+        for member, (start, end, form) in zip(members, details, strict=False):
+            if member == previous + 1:
+                parts[-1][1] = end
             else:
-                parts.append([starts[at], ends[at]])
+                words += [GAP] * bool(parts)
+                parts.append([start, end])
+            words.append(tokens.folded[form])
+            previous = member
         span: Span = {
-            "start": starts[first],
-            "end": ends[last - 1],
+            "start": parts[0][0],
+            "end": parts[-1][1],
             "parts": parts,
-            "phrase": citation_form(forms[first:last], tags[first:last], KINDS[kind], knowledge),
-            "kind": KINDS[kind],
+            "phrase": phrase,
+            "kind": kind,
             "score": score,
-            "source": "model",
+            "source": source,
         }
-        marks.append(Marked(span, members[first:last], " ".join(words[first:last])))
-    return sorted(marks, key=lambda mark: (mark.members[0], -mark.members[-1]))
+        marks.append(
+            Marked(span, [base + m for m in members] if base else members, " ".join(words))
+        )
+    return marks

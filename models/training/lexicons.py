@@ -10,7 +10,6 @@ from setphrase.corpus.arrays import Floats, owners_of
 from setphrase.corpus.kinds import VERBAL_KINDS
 from setphrase.corpus.reading.annotated import AnnotatedSentence
 from setphrase.corpus.tokens.batch import Tokens
-from setphrase.corpus.tokens.spelling import fold
 from setphrase.corpus.tokens.tokeniser import tokenise_texts
 from setphrase.models.identifier.inference import stem_ids_of
 from setphrase.models.identifier.lemmas import Lemmas
@@ -27,7 +26,7 @@ _INVARIANT_COUNT, _INVARIANT_SHARE = 12, 0.97
 def phrase_words(phrases: Sequence[str], language: str) -> list[Words]:
     """The folded words of each phrase that has several."""
     tokens = tokenise_texts(phrases, language)
-    words = fold(tokens.forms)
+    words = tokens.folded
     bounds = tokens.sentence_offsets[tokens.document_offsets]
     return [
         tuple(words[form] for form in forms)
@@ -57,7 +56,7 @@ class Attestations:
         self._lemmas = lemmas
         self._tokens = tokens = Tokens.from_words([sentence.words for sentence in sentences])
         self._folds = np.arange(len(sentences)) * _FOLDS // max(1, len(sentences))
-        words = fold(tokens.forms)
+        words = tokens.folded
         may_have_gap: dict[Words, bool] = defaultdict(bool)
         self._spellings: dict[Words, Counter[Words]] = defaultdict(Counter)
         marks = {}

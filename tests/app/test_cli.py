@@ -146,3 +146,31 @@ def test_label_answers_each_line_as_it_comes():
             print(text, file=process.stdin, flush=True)
             assert json_lines(process.stdout.readline())[0]["text"] == text
     assert process.returncode == 0
+
+
+def test_an_exported_list_comes_back_as_a_lexicon(store, tmp_path):
+    path = tmp_path / "phrases.csv"
+    invoke("phrases", store, "-o", path)
+    edited = path.read_text().replace("\nof course,fixed,,", "\nof course,fixed,reject,")
+    path.write_text(edited + "zig zag,compound\n")
+    text = "Of course the red tape made us zig zag."
+    [record] = json_lines(invoke("label", "--text", text, "--lexicon", path).stdout)
+    assert [(s["phrase"], s["source"]) for s in record["spans"]] == [
+        ("red tape", "lexicon"),
+        ("zig zag", "lexicon"),
+    ]
+    assert "of course" not in invoke("phrases", store, "--lexicon", path).stdout
+    assert (
+        "your decisions" in invoke("phrases", store, "--lexicon", path, "-o", path, status=2).stderr
+    )
+
+
+def test_tokens_for_gensim():
+    joined = invoke("label", "--text", f"{TEXT} Bye.", "--format", "tokens").stdout
+    assert joined == "She took_into_account it , of_course .\nBye .\n"
+
+
+def test_kwic_and_bundles(store):
+    assert invoke("kwic", store, "red tape", "--sort", "left").stdout.count("red tape") == 2
+    bundles = invoke("bundles", store, "--length", 2, "--format", "jsonl").stdout
+    assert "of the" in [row["phrase"] for row in json_lines(bundles)]

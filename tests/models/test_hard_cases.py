@@ -19,7 +19,7 @@ def listed(store, **options):
 def test_a_repeated_word_overlaps_itself(store_of):
     store = store_of(["no no no no no no way"])
     assert counts(store, "no no no") == [(4, 1)]
-    rows = listed(store, min_count=1).values()
+    rows = [*listed(store, min_count=1).values(), *store.collocates("no no").to_pylist()]
     assert rows
     assert all(math.isfinite(row[measure]) for row in rows for measure in MEASURES)
 

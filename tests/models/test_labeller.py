@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 import setphrase
 from setphrase.models.identifier import labeller as labeller_module
+from setphrase.models.identifier.folder import SHIPPED_MODEL
 from setphrase.models.identifier.labeller import LanguageWarning
-from setphrase.models.identifier.model import SHIPPED_MODEL
 
 EXAMPLES = [path.read_text() for path in sorted(ROOT.glob("examples/*/*.txt"))]
 
@@ -93,6 +93,27 @@ def test_a_higher_threshold_keeps_the_surer_spans(labeller):
     )
     assert 0 < len(sure) < len(every)
     assert all(span in every and span["score"] >= 0.9 for span in sure)
+
+
+@pytest.mark.parametrize(
+    ("phrase", "idiomatic", "literal"),
+    [
+        (
+            "kick the bucket",
+            "The old man finally kicked the bucket.",
+            "He kicked the bucket across the yard.",
+        ),
+        ("piece of cake", "The exam was a piece of cake.", "She ate a piece of cake with her tea."),
+    ],
+)
+def test_literal_uses_score_lower(phrase, idiomatic, literal):
+    labeller = setphrase.Labeller(threshold=0.01)
+
+    def score(text):
+        found = spans(labeller, text).items()
+        return max((span["score"] for name, span in found if name.endswith(phrase)), default=0)
+
+    assert score(idiomatic) > score(literal)
 
 
 def test_damaged_and_newer_models_are_clear_errors(tmp_path):

@@ -1,0 +1,59 @@
+"""A labelled document as HTML, with gaps and nesting visible."""
+
+import html
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from setphrase.corpus.kinds import HIDDEN_KINDS, KINDS
+
+if TYPE_CHECKING:
+    from setphrase.models.identifier.spans import LabelledDocument, Span
+
+# Mostly Okabe and Ito's palette, which colour-blind readers can tell apart.
+COLOURS = dict.fromkeys(KINDS, (140, 140, 140)) | {
+    "verbal-idiom": (213, 94, 0),
+    "phrasal-verb": (0, 158, 115),
+    "light-verb": (204, 121, 167),
+    "prepositional-verb": (86, 180, 233),
+    "compound": (0, 114, 178),
+    "fixed": (230, 159, 0),
+    "collocation": (150, 150, 40),
+    "bundle": (130, 100, 220),
+}
+STYLE = """
+.setphrase { white-space: pre-wrap; line-height: 2 }
+.setphrase mark { color: inherit; background: rgb(var(--c) / 16%) }
+.setphrase mark { border-bottom: 2px solid rgb(var(--c)) }
+.setphrase mark:has(mark) { padding-bottom: 4px }
+.setphrase mark.gap { background: none; border-bottom-style: dotted }
+""" + "".join(f".{kind} {{ --c: {r} {g} {b} }}\n" for kind, (r, g, b) in COLOURS.items())
+LEGEND = '<p class="setphrase">{}</p>\n'.format(
+    " ".join(f'<mark class="{k}">{k}</mark>' for k in KINDS if k not in HIDDEN_KINDS or k == "name")
+)
+
+
+def stretches(record: "LabelledDocument") -> Iterator[tuple[str, list[tuple["Span", bool]]]]:
+    """The text in pieces. Each has the spans over it, narrowest first, and whether it is a gap."""
+    opening = defaultdict(list)
+    for span in record["spans"]:
+        opening[span["start"]].append(span)
+    text = record["text"]
+    edges = {edge for span in record["spans"] for part in span["parts"] for edge in part}
+    around: list[Span] = []
+    for start, end in pairwise(sorted(edges | {0, len(text)})):
+        around = [span for span in around if span["end"] > start] + opening[start]
+        around.sort(key=lambda span: span["end"] - span["start"])
+        yield text[start:end], [(s, not any(a <= start < b for a, b in s["parts"])) for s in around]
+
+
+def highlighted(record: "LabelledDocument") -> str:
+    pieces = []
+    for text, spans in stretches(record):
+        piece = html.escape(text)
+        for span, is_gap in spans:
+            title = html.escape(f"{span['phrase']}: {span['kind']}, {span['score']:.2f}")
+            piece = f'<mark class="{span["kind"]}{" gap" * is_gap}" title="{title}">{piece}</mark>'
+        pieces.append(piece)
+    return f'<p class="setphrase">{"".join(pieces)}</p>\n'

@@ -1,0 +1,76 @@
+"""A user's lexicon: a table with a `phrase` column, or a phrase a line."""
+
+import io
+import re
+from pathlib import Path
+
+from setphrase.corpus.documents import BadRecord, ListedPhrase
+from setphrase.corpus.errors import SetphraseError
+from setphrase.corpus.kinds import KINDS
+from setphrase.corpus.reading.decoding import (
+    UNDECODED_REASON,
+    UnreadableFileError,
+    has_undecoded_bytes,
+    read_text,
+)
+from setphrase.corpus.reading.delimited import HEADER_LINES, find_header, rows_below
+from setphrase.corpus.reading.fields import field_key
+
+MAX_ENTRIES = 2_000_000
+_IS_REJECTED = {
+    **dict.fromkeys(
+        ["", "accept", "accepted", "yes", "y", "keep", "ok", "add", "true", "1"], False
+    ),
+    **dict.fromkeys(["reject", "rejected", "no", "n", "drop", "false", "0"], True),
+}
+_KINDS = {kind.replace("-", ""): kind for kind in KINDS}
+# What the export put before a cell that a spreadsheet would have run.
+_FORMULA_GUARD = re.compile(r"^'(?=[=+\-@])")
+
+
+def read_phrase_list(path: Path) -> list[ListedPhrase]:
+    """Any mistake is an error: a row passed over could be a rejection."""
+    try:
+        text = read_text(path, None)
+    except UnreadableFileError as error:
+        raise SetphraseError(f"{path} {error}.") from error
+    except OSError as error:
+        raise SetphraseError(f"Can't read {path}: {error.strerror or error}.") from error
+    if has_undecoded_bytes(text):
+        raise SetphraseError(f"{path} {UNDECODED_REASON.partition(';')[0]}. Save it as UTF-8.")
+    lines = io.StringIO(text, newline=None).readlines()
+    if len(lines) > MAX_ENTRIES:
+        raise SetphraseError(f"{path} has over {MAX_ENTRIES:,} lines, the limit for a lexicon.")
+    if not text.strip():
+        return []
+    header = find_header(lines[:HEADER_LINES], ",;\t|", "phrase")
+    keys = [field_key(name) for name in header.names]
+    if "phrase" not in keys:
+        if len(keys) > 1 and (path.suffix.lower() in (".csv", ".tsv") or header.separator == "\t"):
+            raise SetphraseError(f"{path} has several columns, and none is headed 'phrase'.")
+        phrases = (line.strip().strip('"') for line in lines if not line.startswith("# "))
+        return [ListedPhrase(phrase) for phrase in phrases if phrase]
+
+    phrase, kind, status = (
+        header.names[keys.index(key)] if key in keys else "" for key in ("phrase", "kind", "status")
+    )
+    entries = []
+    for row in rows_below(header, iter(lines[header.line + 1 :]), str(path)):
+        if isinstance(row, BadRecord):
+            raise SetphraseError(f"{row}.")
+        line, cells = row
+        if wording := cells.get(phrase, "").strip():
+            chosen = [cells.get(name, "") if name else "" for name in (kind, status)]
+            entries.append(_entry(_FORMULA_GUARD.sub("", wording), *chosen, place=f"{path}:{line}"))
+    return entries
+
+
+def _entry(phrase: str, kind: str, status: str, *, place: str) -> ListedPhrase:
+    plain_kind = "".join(filter(str.isalpha, kind.lower()))
+    if plain_kind and plain_kind not in _KINDS:
+        raise SetphraseError(
+            f"{place}: there is no kind {kind!r}. Choose from: {', '.join(KINDS)}."
+        )
+    if field_key(status) not in _IS_REJECTED:
+        raise SetphraseError(f"{place}: the status {status!r} is not accept, reject or empty.")
+    return ListedPhrase(phrase, _KINDS.get(plain_kind), _IS_REJECTED[field_key(status)])

@@ -1,0 +1,61 @@
+"""A model's folder, and what can be read of it without loading the model."""
+
+import json
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from setphrase.corpus.errors import SetphraseError
+from setphrase.models.identifier.lemmas import Lemmas
+
+FORMAT_VERSION = 1
+SHIPPED_MODEL = Path(__file__).parent.parent / "english"
+CARD, NETWORK, TABLES, PIPELINE = "model.json", "network.onnx", "tables.npz", "spacy"
+
+
+def pack(strings: Any) -> np.ndarray[Any, Any]:
+    return np.frombuffer("".join(f"{string}\n" for string in strings).encode(), np.uint8)
+
+
+def unpack(array: np.ndarray[Any, Any]) -> list[str]:
+    return array.tobytes().decode().split("\n")[:-1]
+
+
+def lemmas_in(tables: Mapping[str, Any]) -> Lemmas:
+    verbs, nouns = unpack(tables["verbs"]), unpack(tables["nouns"])
+    return Lemmas(*(dict(zip(pairs[::2], pairs[1::2], strict=True)) for pairs in (verbs, nouns)))
+
+
+@cache
+def shipped_lemmas(language: str) -> Lemmas:
+    """None for a language other than English."""
+    if language != "en":
+        return Lemmas({}, {})
+    with np.load(SHIPPED_MODEL / TABLES) as tables:
+        return lemmas_in(tables)
+
+
+def check_destination(folder: Path) -> None:
+    is_empty = folder.is_dir() and not any(folder.iterdir())
+    if folder.exists() and not is_empty and not all((folder / f).exists() for f in (CARD, TABLES)):
+        raise SetphraseError(f"{folder} exists and is not a model. Choose a new or empty folder.")
+
+
+def read_card(folder: Path) -> dict[str, Any]:
+    try:
+        card: dict[str, Any] = json.loads((folder / CARD).read_bytes())
+        if card["format"] > FORMAT_VERSION:
+            raise SetphraseError(
+                f"{folder} has model format {card['format']}, and this setphrase reads up to "
+                f"{FORMAT_VERSION}. Upgrade setphrase."
+            )
+        return {
+            key: card[key] for key in ("version", "language", "uses_spacy", "sha256", "training")
+        }
+    except (FileNotFoundError, NotADirectoryError) as error:
+        raise SetphraseError(f"{folder} is not a model: it has no {CARD}.") from error
+    except (KeyError, TypeError, ValueError) as error:
+        raise SetphraseError(f"The model {folder} is damaged: {error!r}") from error

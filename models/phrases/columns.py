@@ -1,0 +1,130 @@
+"""The columns of a phrase list: counts, spread, variants, fillers and an example."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from setphrase.corpus.arrays import Bools, Ints, distinct_pairs
+from setphrase.corpus.store.index import CAPITALISED, UNTELLING
+from setphrase.corpus.tokens.spelling import SLOT, spell_out
+from setphrase.models.phrases.candidates import Candidate
+from setphrase.models.phrases.concordance import lines_at
+from setphrase.models.phrases.corpus import Corpus, in_parallel
+from setphrase.models.phrases.schema import SCHEMA
+from setphrase.models.phrases.survey import Survey
+from setphrase.models.phrases.uses import Spellings, dispersion, spread_of
+
+_LISTED_FILLERS = 10
+_EXAMPLE_CONTEXT = 50
+_NO_USE = 2**62
+
+
+def describe(
+    corpus: Corpus,
+    candidates: list[Candidate],
+    spellings: Spellings,
+    surveys: list[Survey],
+    columns: Mapping[str, Any],
+    is_kept: Bools,
+) -> pa.Table:
+    """The kept candidates' rows. `columns` are those already known, for every candidate."""
+    size, kept = len(candidates), np.flatnonzero(is_kept)
+    found = [(survey.part, survey.uses.where(is_kept[survey.uses.rows])) for survey in surveys]
+    counts, documents = np.sum(in_parallel(lambda f: spread_of(f[1], size), found), axis=0)
+    numbers = {
+        "count": counts,
+        "independent": sum(survey.tally(survey.is_independent) for survey in surveys),
+        "per_million": counts * 1e6 / corpus.words,
+        "documents": documents,
+        "dp": dispersion(found, counts, corpus.words),
+    }
+    table = {
+        name: pa.array(column).take(kept) for name, column in (numbers | dict(columns)).items()
+    }
+    examples = _examples(surveys, is_kept, np.array(columns["kind"]) == "name")
+    fillers = _fillers(surveys, spellings, is_kept)
+    rows = []
+    for row, kind in zip(kept.tolist(), table["kind"].to_pylist(), strict=True):
+        candidate, (left, match, right) = candidates[row], examples[row]
+        # These are known by their capitals and punctuation.
+        is_quoted = kind in ("name", "boilerplate")
+        rows.append(
+            {
+                "phrase": match
+                if is_quoted and _same_words(match, candidate)
+                else candidate.phrase,
+                "variants": _listed(candidate.spellings),
+                "spellings": sorted(candidate.spellings),
+                "fillers": _listed(fillers[row])[:_LISTED_FILLERS] if row in fillers else None,
+                "slot_entropy": _entropy(fillers[row]) if row in fillers else None,
+                "example": f"{left}{match}{right}".strip(),
+            }
+        )
+    described = pa.Table.from_pylist(rows, pa.schema(f for f in SCHEMA if f.name not in table))
+    table |= dict(zip(described.column_names, described.columns, strict=True))
+    return pa.table([table[name] for name in SCHEMA.names], schema=SCHEMA)
+
+
+def _same_words(text: str, candidate: Candidate) -> bool:
+    return [c for c in text.lower() if c.isalnum()] == [
+        c for c in candidate.phrase.lower() if c.isalnum()
+    ]
+
+
+def _listed(counts: Counter[str]) -> list[dict[str, Any]]:
+    ranked = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
+    return [{"text": spell_out(text), "count": count} for text, count in ranked]
+
+
+def _entropy(counts: Counter[str]) -> float:
+    shares = np.sort(list(counts.values())) / counts.total()
+    return float(-(shares * np.log2(shares)).sum()) + 0.0
+
+
+def _fillers(
+    surveys: list[Survey], spellings: Spellings, is_kept: Bools
+) -> dict[int, Counter[str]]:
+    patterns = spellings.patterns
+    places = np.flatnonzero(patterns.among([SLOT]))
+    owners = np.searchsorted(patterns.offsets, places, "right") - 1
+    slots = np.zeros(len(spellings.rows), np.int64)
+    slots[owners] = (places - patterns.offsets[owners]) * is_kept[spellings.rows[owners]]
+    fillers: dict[int, Counter[str]] = defaultdict(Counter)
+    for survey in surveys:
+        index, uses = survey.part.index, survey.uses.where(slots[survey.uses.spellings] > 0)
+        rows, ids, counts = distinct_pairs(
+            uses.rows, index.tokens[uses.firsts + slots[uses.spellings]]
+        )
+        words = index.vocabulary.take(ids).to_pylist()
+        for row, word, count in zip(rows.tolist(), words, counts.tolist(), strict=True):
+            fillers[row][word] += count
+    return fillers
+
+
+def _examples(
+    surveys: list[Survey], is_kept: Bools, is_name: Bools
+) -> dict[int, tuple[str, str, str]]:
+    """One use of each row, by the hash of its context, so that sharding doesn't change which."""
+
+    def ranks(survey: Survey) -> tuple[Ints, Ints]:
+        cases = survey.part.index.cases[survey.uses.lasts]
+        is_plain = np.where(is_name[survey.uses.rows], cases == CAPITALISED, cases != UNTELLING)
+        faults = 2 * ~survey.is_independent + ~is_plain
+        keys = faults << 42 | (survey.contexts[0] + survey.contexts[1])
+        best = np.full(len(is_kept), _NO_USE)
+        np.minimum.at(best, survey.uses.rows, keys)
+        return keys, best
+
+    ranked = in_parallel(ranks, surveys)
+    best = np.where(is_kept, np.min([least for _, least in ranked], axis=0), -1)
+    examples: dict[int, tuple[str, str, str]] = {}
+    for survey, (keys, _) in zip(surveys, ranked, strict=True):
+        uses = survey.uses.where(keys == best[survey.uses.rows])
+        uses = uses.where(np.unique(uses.rows, return_index=True)[1])
+        lines = lines_at(survey.part, uses, _EXAMPLE_CONTEXT)
+        for row, line in zip(uses.rows.tolist(), lines, strict=True):
+            examples.setdefault(row, line)
+    return examples

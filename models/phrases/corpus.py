@@ -1,0 +1,135 @@
+"""The text that phrases are drawn from: a store, or one group of its documents."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from setphrase.corpus.arrays import Bools, Ints, offsets_of
+from setphrase.corpus.errors import SetphraseError
+from setphrase.corpus.store.index import Index
+from setphrase.corpus.store.manifest import Segment
+from setphrase.corpus.store.patterns import Patterns, Search
+from setphrase.corpus.store.snapshot import Snapshot
+
+Result = TypeVar("Result")
+# Shorter documents, such as "thank you", are alike without one being a copy of another.
+_COPY_TOKENS = 7
+
+
+@dataclass(frozen=True)
+class Part:
+    """The chosen documents of one segment."""
+
+    snapshot: Snapshot
+    segment: Segment
+    index: Index
+    # Each document's row in the segment's tables.
+    rows: Ints
+    # How many earlier documents of the corpus have the same tokens.
+    repeats: Ints
+
+    @property
+    def is_copy(self) -> Bools:
+        return (self.repeats > 0) & (np.diff(self.index.document_offsets) >= _COPY_TOKENS)
+
+    def documents(self, numbers: Ints, columns: list[str]) -> pa.Table:
+        return self.snapshot.read("documents", [self.segment.name], columns).take(
+            self.rows[numbers]
+        )
+
+    def spans(self, columns: list[str]) -> pa.Table:
+        """With `document` as a number in this part."""
+        names = [self.segment.spans] if self.segment.spans else []
+        spans = self.snapshot.read("spans", names, ["document", *columns])
+        if len(self.rows) == self.segment.documents:
+            return spans
+        numbers = pc.index_in(spans["document"], pa.array(self.rows)).cast(pa.int64())
+        return spans.set_column(0, "document", numbers).drop_null()
+
+
+class Corpus:
+    def __init__(self, snapshot: Snapshot, group: str | None = None) -> None:
+        self.snapshot, self.language = snapshot, snapshot.manifest.settings.language
+        chosen: list[tuple[Segment, Index, Ints]] = [
+            (segment, snapshot.index(segment), np.arange(segment.documents))
+            for segment in snapshot.manifest.segments
+        ]
+        if group is not None:
+            chosen = _in_group(snapshot, group)
+        digests = [index.digests for _, index, _ in chosen]
+        repeats = _repeats(np.concatenate([np.empty(0, np.uint64), *digests]))
+        bounds = offsets_of(np.array([len(part) for part in digests]))
+        self.parts = [
+            Part(snapshot, *part, repeats[bounds[at] : bounds[at + 1]])
+            for at, part in enumerate(chosen)
+        ]
+        self.words = sum(len(part.index.suffixes) for part in self.parts)
+        self.documents = int(bounds[-1])
+
+    @cached_property
+    def copies(self) -> int:
+        return sum(int(part.is_copy.sum()) for part in self.parts)
+
+    def each(self, work: Callable[[Part], Result]) -> list[Result]:
+        return in_parallel(work, self.parts)
+
+    def counts(self, patterns: Patterns) -> Ints:
+        counts = self.each(lambda part: Search(part.index, patterns).counts())
+        return sum(counts, np.zeros(len(patterns.lengths), np.int64))
+
+    def ngrams(self, min_count: int) -> pa.Table:
+        """At least those that the corpus has this often. A group gets the whole store's counts."""
+        if min_count < self.snapshot.manifest.settings.ngram_floor:
+            # Imported here because Numba takes longer to start than most queries take to answer.
+            from setphrase.models.counts.mining import mine_ngrams
+
+            return mine_ngrams([part.index for part in self.parts], min_count)
+        ngrams = self.snapshot.counts("ngrams")
+        return ngrams.filter(pc.greater_equal(ngrams["count"], min_count))
+
+
+Item = TypeVar("Item")
+
+
+def in_parallel(work: Callable[[Item], Result], items: list[Item]) -> list[Result]:
+    with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
+        return list(pool.map(work, items))
+
+
+def groups_of(snapshot: Snapshot) -> list[str]:
+    names = [segment.name for segment in snapshot.manifest.segments]
+    groups = snapshot.read("documents", names, ["group"])["group"]
+    return sorted(groups.drop_null().unique().to_pylist())
+
+
+def _in_group(snapshot: Snapshot, group: str) -> list[tuple[Segment, Index, Ints]]:
+    from setphrase.models.counts.indexing import select_documents
+
+    def choose(segment: Segment) -> tuple[Segment, Index, Ints] | None:
+        groups = snapshot.read("documents", [segment.name], ["group"])["group"]
+        is_chosen = pc.equal(groups, group).fill_null(False).to_numpy()
+        if not is_chosen.any():
+            return None
+        index = snapshot.index(segment)
+        index = index if is_chosen.all() else select_documents(index, is_chosen)
+        return segment, index, np.flatnonzero(is_chosen)
+
+    chosen = [part for part in in_parallel(choose, snapshot.manifest.segments) if part]
+    if not chosen:
+        known = ", ".join(map(repr, groups_of(snapshot)[:20])) or "none"
+        raise SetphraseError(f"{snapshot.path} has no group {group!r}. Its groups: {known}.")
+    return chosen
+
+
+def _repeats(digests: Ints) -> Ints:
+    order = np.argsort(digests, kind="stable")
+    repeats = np.empty(len(order), np.int64)
+    repeats[order] = np.arange(len(order)) - np.searchsorted(digests[order], digests[order])
+    return repeats
