@@ -55,6 +55,7 @@ def scan(
     address: str | None = None,
     label: bool = True,
     model: PathLike | None = None,
+    embed: bool = False,
     lang: str | None = None,
     window: int | None = None,
     batch_size: float | None = None,
@@ -64,6 +65,7 @@ def scan(
     """Add files, folders, globs or `-` to a store, which is created if need be, and label them.
 
     workers: Ray actors to use; 1 is one thread of this process. By default, this process's threads.
+    embed: move particles with each commit, in this scan and every later one.
     batch_size: megabytes of text in a commit.
     reading: the fields of `ReadOptions`, such as `lines` and `text_field`.
     """
@@ -84,7 +86,7 @@ def scan(
         bad_records = BadRecordLog(show=progress)
         intake = Intake(writer.snapshot, options, bad_records)
         batch = max(1, int(batch_size * _MEGABYTE)) if batch_size else default_batch
-        added = _count(writer, crew, intake, sources, batch, progress)
+        added = _count(writer, crew, intake, sources, batch, embed, progress)
         if version:
             _label(writer, crew, model_path, version, progress)
         return ScanSummary(
@@ -132,14 +134,24 @@ def _count(
     intake: Intake,
     sources: list[Source],
     batch_size: int,
+    embed: bool,
     show: bool,
 ) -> int:
+    def catch_up() -> None:
+        manifest = writer.snapshot.manifest
+        if (embed or manifest.particles) and not all(s.embedded for s in manifest.segments):
+            from setphrase.models.embeddings.store_particles import move_particles
+
+            move_particles(writer, crew())
+
+    catch_up()
     added = 0
     size = sum(source.size for source in sources)
     with progress_bar("Counting", size, "B", show=show) as bar:
         for batch in intake.batches(sources, batch_size):
             bar.total = size - intake.skipped_bytes
             commit_batch(writer, crew(), batch, batch_size, bar.update)
+            catch_up()
             added += len(batch.documents)
     return added
 

@@ -167,6 +167,37 @@ class Store:
         table = query(self.path, lambda snapshot: collocates(snapshot, word, window, side))
         return _ranked(table.filter(pc.greater_equal(table["count"], min_count)), sort, top)
 
+    def embed(
+        self,
+        output: PathLike | None = None,
+        *,
+        method: str = "map",
+        min_count: int | None = None,
+        dimensions: int | None = None,
+        seed: int | None = None,
+    ) -> pa.Table:
+        """A vector for each word and phrase, commonest first: by "map", "glove" or "particles".
+
+        output: a .txt (word2vec), .parquet or .gexf file to write as well.
+        seed: start afresh, and not from the last run.
+        """
+        from setphrase.api import embedding
+
+        if output:
+            embedding.check_output(absolute(output), method, dimensions)
+        space = query(
+            self.path, lambda s: embedding.space_of(s, method, min_count, dimensions, seed)
+        )
+        if output:
+            embedding.export(space, absolute(output))
+        return space.table()
+
+    def neighbours(self, phrase: str, *, method: str = "glove", top: int | None = 20) -> pa.Table:
+        """The nearest words and phrases: by cosine for GloVe, and by distance on a plane."""
+        from setphrase.api import embedding
+
+        return query(self.path, lambda s: embedding.neighbours(s, phrase, method, top))
+
     def words(self) -> pa.Table:
         """Every word with its count and range, commonest first."""
         return _ranked(query(self.path, lambda snapshot: snapshot.counts("words")), "count", None)

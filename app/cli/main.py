@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from setphrase.cli import label, models, queries, scan, startup
+from setphrase.cli import embed, label, models, queries, scan, startup
 from setphrase.corpus.errors import SetphraseError
 
 
@@ -37,6 +37,8 @@ class _Commands(click.Group):
         queries.bundles,
         queries.report,
         label.label,
+        embed.embed,
+        embed.neighbours,
         models.train,
         models.evaluate,
     ],

@@ -50,6 +50,7 @@ threshold = click.option(
 )
 lexicon = click.option("--lexicon", metavar="FILE", help="Phrases that you accept or reject.")
 store_phrases = click.option("--store", metavar="STORE", help="Mark this corpus's phrases too.")
+embed = click.option("--embed", is_flag=True, help="Keep particle embeddings up to date.")
 address = click.option("--address", metavar="RAY", help="Join this Ray cluster.")
 
 

@@ -1,27 +1,17 @@
 """The commands that ask a store."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from setphrase.cli import options, startup
 from setphrase.corpus.kinds import KINDS
 
-if TYPE_CHECKING:
-    from setphrase.api.store import Store
-
 _TABLE_ROWS = 50
 _MEASURES = "count, pmi, npmi, weighted_mi, t, log_dice, g2, delta_p, delta_p_back"
 _PHRASE_COLUMNS = ("phrase", "kind", "count", "independent", "per_million", "documents", "dp")
 _group = click.option("--group", metavar="NAME", help="Only the documents of this group.")
-
-
-def _open(path: str) -> "Store":
-    startup.start_arrow()
-    from setphrase.api.store import Store
-
-    return Store(path)
 
 
 @click.command()
@@ -35,7 +25,7 @@ def count(store: str, phrase: tuple[str, ...], form: str | None, output: str | N
     """
     from setphrase.cli.output import write_rows
 
-    write_rows(_open(store).count(phrase), form, output)
+    write_rows(startup.open_store(store).count(phrase), form, output)
 
 
 @click.command()
@@ -79,7 +69,7 @@ def phrases(
         and Path(output).resolve() == Path(filters["lexicon"]).resolve()
     ):
         raise click.UsageError(f"{output} holds your decisions. Write somewhere else.")
-    table = _open(store).phrases(top=limit, **options.given(**filters))
+    table = startup.open_store(store).phrases(top=limit, **options.given(**filters))
     if choose_format(form, output, options.ROW_FORMATS, "table") == "csv":
         table = table.add_column(2, "status", [[""] * len(table)])
     is_comparison = "vs_count" in table.column_names
@@ -107,7 +97,7 @@ def bundles(
     from setphrase.cli.output import row_limit, write_rows
 
     limit = row_limit(top, _TABLE_ROWS, form, output)
-    write_rows(_open(store).bundles(top=limit, **filters), form, output)
+    write_rows(startup.open_store(store).bundles(top=limit, **filters), form, output)
 
 
 @click.command()
@@ -133,7 +123,7 @@ def kwic(
     from setphrase.cli.output import row_limit, write_rows
 
     limit = row_limit(top, _TABLE_ROWS, form, output)
-    lines = _open(store).kwic(phrase, top=limit, **filters)
+    lines = startup.open_store(store).kwic(phrase, top=limit, **filters)
     write_rows(lines, form, output, ["id", "left", "match", "right"])
     if top is None and len(lines) == limit:
         click.echo(f"These are the first {limit} lines. --top 0 shows all.", err=True)
@@ -146,7 +136,8 @@ def kwic(
 @options.lexicon
 def report(store: str, output: str, **settings: Any) -> None:
     """Write one HTML page about a corpus, which works offline."""
-    _open(store).report(output, **settings)
+    startup.start_numba()
+    startup.open_store(store).report(output, **settings)
 
 
 @click.command()
@@ -165,4 +156,4 @@ def collocates(
     from setphrase.cli.output import row_limit, write_rows
 
     limit = row_limit(top, _TABLE_ROWS, form, output)
-    write_rows(_open(store).collocates(word, top=limit, **filters), form, output)
+    write_rows(startup.open_store(store).collocates(word, top=limit, **filters), form, output)

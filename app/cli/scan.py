@@ -21,6 +21,7 @@ _QUICKLY_LISTED_WORDS = 2_000_000
 @options.address
 @click.option("--label/--no-label", default=True, help="Mark expressions with the model.")
 @options.model
+@options.embed
 @click.option("--lang", metavar="CODE", help="The language of a new store.  [default: en]")
 @click.option("--window", type=options.POSITIVE, help="Of a new store's pairs.  [default: 10]")
 @click.option("--batch-size", type=float, metavar="MB", help="Text in each commit.")

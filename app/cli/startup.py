@@ -7,6 +7,10 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.abc import MetaPathFinder
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from setphrase.api.store import Store
 
 
 @contextmanager
@@ -36,6 +40,13 @@ def start_arrow() -> None:
 
     with _hidden("pandas"):
         pyarrow.array([])
+
+
+def open_store(path: str) -> "Store":
+    start_arrow()
+    from setphrase.api.store import Store
+
+    return Store(path)
 
 
 def start_numba() -> None:

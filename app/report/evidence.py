@@ -47,7 +47,7 @@ def timeline_of(corpus: Corpus) -> Timeline | None:
 
 
 def sample_lines(
-    corpus: Corpus, found: list[Uses], size: int, per_row: int, width: int = _WIDTH
+    corpus: Corpus, found: list[Uses], per_row: Ints, width: int = _WIDTH
 ) -> list[list[list[str]]]:
     """For each row, a fair sample of its uses in corpus order: id, left, match, right."""
     drawn = [
@@ -60,7 +60,7 @@ def sample_lines(
     ]
     is_chosen = _lowest(np.concatenate([u.rows for u in drawn]), np.concatenate(lots), per_row)
     choices = np.split(is_chosen, np.cumsum([len(uses.rows) for uses in drawn])[:-1])
-    lines: list[list[list[str]]] = [[] for _ in range(size)]
+    lines: list[list[list[str]]] = [[] for _ in per_row]
     for part, uses, chosen in zip(corpus.parts, drawn, choices, strict=True):
         uses = uses.where(np.flatnonzero(chosen)[np.argsort(uses.firsts[chosen], kind="stable")])
         ids = part.documents(uses.documents, ["id"])["id"].fill_null("").to_pylist()
@@ -71,10 +71,12 @@ def sample_lines(
     return lines
 
 
-def _lowest(rows: Ints, lots: Ints, per_row: int) -> Any:
+def _lowest(rows: Ints, lots: Ints, per_row: Ints) -> Any:
     order = np.lexsort((lots, rows))
     is_chosen = np.zeros(len(rows), bool)
-    is_chosen[order] = np.arange(len(rows)) - np.searchsorted(rows[order], rows[order]) < per_row
+    is_chosen[order] = (
+        np.arange(len(rows)) - np.searchsorted(rows[order], rows[order]) < per_row[rows[order]]
+    )
     return is_chosen
 
 
@@ -95,7 +97,7 @@ def evidence_for(
         (u.firsts + at) * STRETCHES // bounds[-1] for u, at in zip(found, bounds, strict=False)
     ]
     columns = {
-        "lines": sample_lines(corpus, found, spellings.size, lines_per_row),
+        "lines": sample_lines(corpus, found, np.full(spellings.size, lines_per_row)),
         "spread": histogram(places, STRETCHES).tolist(),
     }
     if timeline:

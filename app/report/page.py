@@ -21,6 +21,7 @@ from setphrase.models.phrases.selection import with_decisions
 from setphrase.models.phrases.uses import Spellings
 from setphrase.report.evidence import evidence_for, timeline_of
 from setphrase.report.highlight import COLOURS, LEGEND, STYLE
+from setphrase.report.map_view import convergence_of, map_points
 from setphrase.report.samples import sample_documents
 
 # The best rows of the default list, and besides those the best of each kind.
@@ -28,12 +29,14 @@ _BEST_ROWS, _ROWS_OF_A_KIND = 1200, 100
 _ALL_LINES, _MOST_LINES = 20_000, 100
 _LISTED_VARIANTS, _LONGEST_PHRASE = 12, 300
 _NUMBERS = ("count", "independent", "per_million", "documents", "dp", "npmi", "log_dice", "g2")
-_SCRIPTS = ("elements.js", "plots.js", "phrases.js", "main.js")
+_SCRIPTS = ("elements.js", "plots.js", "phrases.js", "map.js", "main.js")
 
 
 def render_report(snapshot: Snapshot, title: str, decisions: Sequence[ListedPhrase]) -> str:
     corpus = Corpus(snapshot)
-    inventory = with_decisions(inventory_of(snapshot), decisions)
+    whole = inventory_of(snapshot)
+    inventory = with_decisions(whole, decisions)
+    spellings = dict(zip(whole["phrase"].to_pylist(), whole["spellings"].to_pylist(), strict=True))
     shown, timeline = _best(inventory), timeline_of(corpus)
     evidence = evidence_for(
         corpus,
@@ -55,6 +58,8 @@ def render_report(snapshot: Snapshot, title: str, decisions: Sequence[ListedPhra
             if k in totals
         ],
         "phrases": [_row(row) | more for row, more in zip(shown, evidence, strict=True)],
+        "points": map_points(corpus, spellings, spellings.keys() - inventory["phrase"].to_pylist()),
+        "convergence": convergence_of(snapshot),
         "timeline": timeline and {"starts": timeline.starts, "words": timeline.words.tolist()},
     }
     assets = files("setphrase.report") / "assets"

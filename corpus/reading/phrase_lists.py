@@ -48,7 +48,7 @@ def read_phrase_list(path: Path) -> list[ListedPhrase]:
     if "phrase" not in keys:
         if len(keys) > 1 and (path.suffix.lower() in (".csv", ".tsv") or header.separator == "\t"):
             raise SetphraseError(f"{path} has several columns, and none is headed 'phrase'.")
-        phrases = (line.strip().strip('"') for line in lines if not line.startswith("# "))
+        phrases = (" ".join(line.split()).strip('"') for line in lines if not line.startswith("# "))
         return [ListedPhrase(phrase) for phrase in phrases if phrase]
 
     phrase, kind, status = (
@@ -59,7 +59,7 @@ def read_phrase_list(path: Path) -> list[ListedPhrase]:
         if isinstance(row, BadRecord):
             raise SetphraseError(f"{row}.")
         line, cells = row
-        if wording := cells.get(phrase, "").strip():
+        if wording := " ".join(cells.get(phrase, "").split()):
             chosen = [cells.get(name, "") if name else "" for name in (kind, status)]
             entries.append(_entry(_FORMULA_GUARD.sub("", wording), *chosen, place=f"{path}:{line}"))
     return entries

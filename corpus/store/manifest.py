@@ -16,11 +16,11 @@ WEIGHT_SCALE = 2520
 
 COUNT_TABLES = ("words", "ngrams", "pairs")
 SEGMENT_TABLES = ("documents", "sources", "index")
-TABLES = (*COUNT_TABLES, *SEGMENT_TABLES, "spans")
+TABLES = (*COUNT_TABLES, *SEGMENT_TABLES, "spans", "particles")
 
 
 def file_of(table: str, name: str) -> str:
-    return f"{table}/{name}.{'arrow' if table == 'index' else 'parquet'}"
+    return f"{table}/{name}.{'arrow' if table in ('index', 'particles') else 'parquet'}"
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,8 @@ class Segment:
     # The model that labelled it, and the name of its file of spans.
     model: str | None = None
     spans: str | None = None
+    # Whether its text has moved the store's particles.
+    embedded: bool = False
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,8 @@ class Manifest:
     segments: list[Segment] = field(default_factory=list)
     # For each commit that changed the counts, its files in the count tables, which share no key.
     runs: list[list[str]] = field(default_factory=list)
+    # Once there are particles, every later commit moves them.
+    particles: str | None = None
 
     def files(self) -> set[str]:
         files = {
@@ -65,7 +69,7 @@ class Manifest:
             files.update(file_of(table, segment.name) for table in SEGMENT_TABLES)
             if segment.spans:
                 files.add(file_of("spans", segment.spans))
-        return files
+        return files | ({file_of("particles", self.particles)} if self.particles else set())
 
     def to_json(self) -> str:
         content = {"format": FORMAT_VERSION, **asdict(self), "files": sorted(self.files())}
@@ -81,9 +85,8 @@ class Manifest:
                     f"{FORMAT_VERSION}. Upgrade setphrase."
                 )
             segments = [Segment(**segment) for segment in content["segments"]]
-            return cls(
-                Settings(**content["settings"]), content["commit"], segments, content["runs"]
-            )
+            plain = {name: content[name] for name in ("commit", "runs", "particles")}
+            return cls(Settings(**content["settings"]), segments=segments, **plain)
         except (FileNotFoundError, NotADirectoryError) as error:
             raise SetphraseError(
                 f"{store} is not a store. Make one with: setphrase scan INPUT -o {store}"

@@ -1,7 +1,7 @@
 """Reads a store as one commit left it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -11,11 +11,13 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from setphrase.corpus.errors import SetphraseError
+from setphrase.corpus.files import whole_file
 from setphrase.corpus.store.index import Index
 from setphrase.corpus.store.manifest import Manifest, Segment, file_of
 from setphrase.corpus.store.schemas import SCHEMAS
 
 Result = TypeVar("Result")
+_CACHE = "cache"
 
 
 class DamagedStoreError(SetphraseError):
@@ -44,6 +46,26 @@ class Snapshot:
     def index(self, segment: Segment) -> Index:
         with self._opening("index", segment.name) as path:
             return Index.map(path)
+
+    def content(self, table: str, name: str) -> pa.Buffer:
+        with self._opening(table, name) as path:
+            return pa.memory_map(str(path)).read_buffer()
+
+    def read_cached(self, name: str) -> bytes:
+        return (self.path / _CACHE / name).read_bytes()
+
+    def write_cached(
+        self, name: str, content: pa.Buffer, is_stale: Callable[[str], bool] = lambda name: False
+    ) -> None:
+        """Keep what can be worked out again, in place of any stale files."""
+        # A store that can't be written to can still be asked.
+        with suppress(OSError):
+            (self.path / _CACHE).mkdir(exist_ok=True)
+            for file in (self.path / _CACHE).iterdir():
+                if is_stale(file.name):
+                    file.unlink(missing_ok=True)
+            with whole_file(self.path / _CACHE / name) as stream:
+                stream.write(content)
 
     def read(self, table: str, names: Sequence[str], columns: list[str] | None = None) -> pa.Table:
         parts = []

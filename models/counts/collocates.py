@@ -1,5 +1,7 @@
 """The words that occur near a word or phrase, in any window."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -54,25 +56,27 @@ def _tally(index: Index, patterns: Patterns, window: int, steps: tuple[int, ...]
     _, firsts, lasts = Search(index, patterns).hits()
     ends = np.flatnonzero(index.tokens == SENTENCE_END)
     for step in steps:
-        for distance, words in enumerate(_walk(index, lasts if step > 0 else firsts, step, window)):
+        for distance, (_, words) in enumerate(
+            walk(index, lasts if step > 0 else firsts, step, window)
+        ):
             counts = np.bincount(words, minlength=size)
             tally[_RIGHT if step > 0 else _LEFT] += counts
             tally[_WEIGHT] += counts / (distance + 1)
         # Each word is in `window` windows from this side, less those that a sentence's edge cuts.
         tally[_MARGIN] += window * np.diff(index.word_offsets)
-        for distance, words in enumerate(_walk(index, ends, step, window)):
+        for distance, (_, words) in enumerate(walk(index, ends, step, window)):
             tally[_MARGIN] -= (window - distance) * np.bincount(words, minlength=size)
     return tally
 
 
-def _walk(index: Index, positions: Ints, step: int, window: int) -> list[Ints]:
-    """The words at each distance from the positions, within their sentences."""
-    found = []
+def walk(index: Index, positions: Ints, step: int, window: int) -> Iterator[tuple[Ints, Ints]]:
+    """For each distance: the positions with a word that far off in their sentence, and those."""
+    owners = np.arange(len(positions))
     for _ in range(window):
         # The tokens end with a sentence end, so wrapping around reaches the first sentence too.
         positions = (positions + step) % len(index.tokens)
         positions += step * (index.tokens[positions] == PUNCTUATION)
         words = index.tokens[positions]
-        positions = positions[words != SENTENCE_END]
-        found.append(words[words != SENTENCE_END])
-    return found
+        is_inside = words != SENTENCE_END
+        positions, owners = positions[is_inside], owners[is_inside]
+        yield owners, words[is_inside]

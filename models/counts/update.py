@@ -96,6 +96,7 @@ def _shrink(
     name, documents = new_name(), job.snapshot.read("documents", [segment.name])
     job.staging.write("documents", name, [documents.filter(stays)])
     remainder = _stage(job.staging, name, kept, [s for s in stretches if s.source not in sources])
+    remainder = replace(remainder, embedded=segment.embedded)
     if segment.spans:
         spans = _surviving_spans(job.snapshot.read("spans", [segment.spans]), stays)
         job.staging.write("spans", remainder.name, [spans])

@@ -4,12 +4,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from setphrase.corpus.arrays import Floats, Ints, offsets_of
-from setphrase.corpus.store.manifest import WEIGHT_SCALE
+from setphrase.corpus.arrays import Floats, offsets_of
 from setphrase.corpus.store.snapshot import Snapshot
 from setphrase.models.counts.measures import association
-from setphrase.models.embeddings.glove import train_glove
-from setphrase.models.identifier.features import WordStatistics
+from setphrase.models.embeddings.glove import fit_glove, random_rows, vectors_in
+from setphrase.models.embeddings.store_glove import word_cells
+from setphrase.models.identifier.features import UNKNOWN_WORD, WordStatistics
 from setphrase.models.training.network import WORD_DIMENSIONS
 
 _MAX_WORDS = 40_000
@@ -21,28 +21,20 @@ _MARKS = [*".,;:!?\"'()[]/*“”–—", "...", "--", "''"]
 _VECTOR_SPREAD = 0.3
 
 
-def _ids(column: pa.ChunkedArray, words: pa.StringArray) -> Ints:
-    parts = [
-        pc.index_in(chunk.dictionary, words).fill_null(0).to_numpy()[chunk.indices.to_numpy()]
-        for chunk in column.chunks
-    ]
-    return np.concatenate([np.empty(0, np.int32), *parts])
-
-
 def learn_statistics(snapshot: Snapshot) -> tuple[WordStatistics, Floats]:
     counts = snapshot.counts("words").sort_by([("count", "descending"), ("word", "ascending")])
     frequent = counts.filter(pc.greater(counts["count"], 1))["word"][:_MAX_WORDS].to_pylist()
     words = ["", *_MARKS, *frequent]
 
-    pairs = snapshot.counts("pairs")
-    firsts, seconds = (_ids(pairs[name], pa.array(words)) for name in ("first", "second"))
-    weights = pairs["weight_2520"].to_numpy() / WEIGHT_SCALE
+    firsts, seconds, weights = word_cells(snapshot, pa.array(words))
+    firsts, seconds = np.maximum(firsts, UNKNOWN_WORD), np.maximum(seconds, UNKNOWN_WORD)
     as_first, as_second = (np.bincount(ids, weights, len(words)) for ids in (firsts, seconds))
     known = (firsts > 0) & (seconds > 0)
     firsts, seconds, weights = firsts[known], seconds[known], weights[known]
 
-    vectors = train_glove(firsts, seconds, weights, words=len(words), dimensions=WORD_DIMENSIONS)
-    vectors -= vectors.mean(axis=0)
+    rows = random_rows(len(words), WORD_DIMENSIONS)
+    fit_glove(rows, firsts, seconds, weights)
+    vectors = vectors_in(rows)
     vectors *= (
         _VECTOR_SPREAD * WORD_DIMENSIONS**0.5 / np.linalg.norm(vectors, axis=1, keepdims=True)
     )

@@ -4,6 +4,7 @@ import numpy as np
 import oracle
 import pytest
 from files import ROOT, write_jsonl
+from scipy.spatial.distance import pdist
 
 import setphrase
 from setphrase.models.crew import Exchange
@@ -61,3 +62,13 @@ def test_a_lost_actor_is_a_clear_error():
 
     with shards.actor_crew(2, None) as crew, pytest.raises(setphrase.SetphraseError, match="lost"):
         crew.run(task, [None, None])
+
+
+def test_actors_move_particles(tmp_path):
+    setphrase.scan(
+        ROOT / "examples", tmp_path, workers=3, label=False, embed=True, batch_size=0.005
+    )
+    store = setphrase.Store(tmp_path)
+    table = store.embed(method="particles", min_count=1)
+    assert table["count"] == store.words()["count"]
+    assert pdist(table["vector"].to_pylist()).min() >= 1

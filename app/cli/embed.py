@@ -1,0 +1,47 @@
+"""The commands that give words and phrases vectors."""
+
+from typing import Any
+
+import click
+
+from setphrase.cli import options, startup
+
+_METHODS = click.Choice(["map", "glove", "particles"])
+
+
+@click.command()
+@click.argument("store")
+@click.option("-o", "--output", metavar="FILE", required=True, help=".txt, .parquet or .gexf.")
+@click.option("--method", type=_METHODS, default="map")
+@click.option("--min-count", type=options.POSITIVE, help="[default: 5, or 2 in a small corpus]")
+@click.option(
+    "--dimensions",
+    type=options.POSITIVE,
+    help="Of GloVe's vectors.  [default: the last run's, or 100]",
+)
+@click.option("--seed", type=int, help="Start afresh from this seed, not from the last run.")
+def embed(store: str, output: str, **settings: Any) -> None:
+    """Write vectors for a corpus's words and phrases."""
+    startup.start_numba()
+    table = startup.open_store(store).embed(output, **settings)
+    click.echo(f"Wrote {len(table):,} vectors to {output}.", err=True)
+
+
+@click.command()
+@click.argument("store")
+@click.argument("phrase")
+@click.option("--method", type=_METHODS, default="glove")
+@click.option("--top", type=click.IntRange(min=0), default=20, help="How many rows; 0 is all.")
+@options.rows
+def neighbours(
+    store: str, phrase: str, method: str, top: int, form: str | None, output: str | None
+) -> None:
+    """List the words and phrases nearest to one.
+
+    The first time, and after the store has grown, vectors are trained first.
+    """
+    from setphrase.cli.output import write_rows
+
+    startup.start_numba()
+    rows = startup.open_store(store).neighbours(phrase, method=method, top=top or None)
+    write_rows(rows, form, output)

@@ -1,0 +1,127 @@
+"""Times and scores the three embeddings beside their peers: python benchmarks/embeddings.py
+
+Needs the `bench` extra. DATA has probes/men-similarity.txt, wikigold-ner.conll and ewt-srl.conllu.
+"""
+
+import argparse
+import os
+import re
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import probes
+
+import setphrase
+from corpus import write_corpus
+from setphrase.corpus.store.snapshot import Snapshot
+from setphrase.corpus.store.writer import writing
+from setphrase.models.crew import thread_crew
+from setphrase.models.embeddings.likeness import fit_lens
+from setphrase.models.embeddings.store_particles import move_particles, particles_of
+from setphrase.models.embeddings.terms import terms_of
+from setphrase.models.embeddings.word_map import MAX_PHRASES, MAX_WORDS
+from setphrase.models.phrases.corpus import Corpus
+
+
+def timed(work):
+    start = time.perf_counter()
+    return work(), time.perf_counter() - start
+
+
+def reuters(corpora: Path, folder: Path, name: str, some: slice = slice(None)) -> setphrase.Store:
+    setphrase.scan(sorted(corpora.glob("reuters/t*/*"))[some], folder / name)
+    store = setphrase.Store(folder / name)
+    store.phrases()
+    return store
+
+
+def maps(corpora: Path, data: Path, folder: Path) -> None:
+    from openTSNE import TSNE
+    from umap import UMAP
+
+    store, tags = reuters(corpora, folder, "whole"), probes.brown_tags(corpora)
+    snapshot, tagging = Snapshot.latest(store.path), probes.tasks(corpora, data)["POS"]
+
+    def peer(layout):
+        """From the very vectors that the map is laid out from."""
+        terms = terms_of(snapshot, 5, MAX_WORDS, MAX_PHRASES)
+        vectors = fit_lens(Corpus(snapshot), terms, np.random.default_rng(0))[1]
+        return dict(zip(terms.words.to_pylist(), np.array(layout(vectors)), strict=False))
+
+    store.embed(seed=0)
+    # UMAP compiles its kernels in every process, which isn't counted here.
+    UMAP().fit_transform(np.random.default_rng(0).random((4200, 64), np.float32))
+    for name, work in {
+        "map": lambda: probes.vectors_in(store.embed(seed=0)),
+        "openTSNE": lambda: peer(TSNE(n_jobs=-1).fit),
+        "UMAP": lambda: peer(UMAP().fit_transform),
+    }.items():
+        vectors, seconds = timed(work)
+        purity, accuracy = probes.purity(vectors, tags), probes.window_network(vectors, *tagging)[0]
+        print(f"{name}: {seconds:.2f} s, purity {purity:.3f}, POS {accuracy:.3f}", flush=True)
+
+    before = probes.vectors_in(reuters(corpora, folder, "grown", slice(9807)).embed())
+    table, seconds = timed(reuters(corpora, folder, "grown").embed)
+    after = probes.vectors_in(table)
+    shifts = np.array([np.linalg.norm(after[word] - before[word]) for word in before])
+    shifts /= np.linalg.norm(np.ptp(list(before.values()), axis=0))
+    print(
+        f"after 10% more: {seconds:.2f} s, purity {probes.purity(after, tags):.3f}; "
+        f"{(shifts == 0).mean():.1%} of old words stay, the rest move a median of "
+        f"{np.median(shifts[shifts > 0]):.1%} of the diagonal"
+    )
+
+
+def glove(corpora: Path, data: Path, folder: Path) -> None:
+    from gensim.models import Word2Vec
+
+    corpus = write_corpus(corpora, folder / "corpus.txt")
+    setphrase.scan(corpus, folder / "store", lines=True, label=False)
+    table, seconds = timed(lambda: setphrase.Store(folder / "store").embed(method="glove"))
+    print(f"GloVe: {seconds:.1f} s, MEN {probes.men(probes.vectors_in(table), data):.3f}")
+    sentences = [re.findall(r"\w+", line.lower()) for line in corpus.read_text().splitlines()]
+    for name, skips in (("CBOW", 0), ("skip-gram", 1)):
+        model, seconds = timed(lambda sg=skips: Word2Vec(sentences, workers=os.cpu_count(), sg=sg))
+        vectors = dict(zip(model.wv.index_to_key, model.wv.vectors, strict=True))
+        print(f"gensim {name}: {seconds:.1f} s, MEN {probes.men(vectors, data):.3f}", flush=True)
+
+
+def particles(corpora: Path, data: Path, folder: Path) -> None:
+    tags, tasks = probes.brown_tags(corpora), probes.tasks(corpora, data)
+    found = {}
+    for shards in (1, 2, 4):
+        path = folder / f"shards-{shards}"
+        setphrase.scan(corpora / "reuters/t*/*", path, workers=1, label=False, batch_size=0.25)
+        with writing(path) as writer, thread_crew(shards) as crew:
+            move_particles(writer, crew)
+        store = setphrase.Store(path)
+        found[f"particles, {shards} shards"] = probes.vectors_in(store.embed(method="particles"))
+    setphrase.scan(corpora / "reuters/t*/*", folder / "one", workers=1, label=False)
+    state, seconds = timed(lambda: particles_of(Snapshot.latest(folder / "one")))
+    print(f"{state.convergence()[0][-1] / seconds:,.0f} bigrams/s", flush=True)
+    store, random = setphrase.Store(folder / "one"), np.random.default_rng(0)
+    found |= {name: probes.vectors_in(store.embed(method=name)) for name in ("map", "glove")}
+    found["random"] = {word: random.random(2) for word in found["map"]}
+    for name, vectors in found.items():
+        scores = [
+            "{} accuracy {:.3f} F1 {:.3f}".format(task, *probes.window_network(vectors, *split))
+            for task, split in tasks.items()
+        ]
+        print(name, f"purity {probes.purity(vectors, tags):.3f}", *scores, sep="; ", flush=True)
+
+
+def main() -> None:
+    parts = {"map": maps, "glove": glove, "particles": particles}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=parts)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("corpora", type=Path, help="the corpora folder of nltk_data")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        parts[arguments.part](arguments.corpora, arguments.data, Path(folder))
+
+
+if __name__ == "__main__":
+    main()
