@@ -4,11 +4,11 @@ STORE ?= $(notdir $(patsubst %/,%,$(INPUT))).store
 
 BIN := .venv/bin
 # A strict editable install links each file, so it is redone when a source folder gains or loses one.
-FOLDERS := $(shell find app corpus models workers -type d -not -name __pycache__)
+FOLDERS := $(shell find app corpus models stream workers -type d -not -name __pycache__)
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraints constraints.txt \
 	--reinstall-package setphrase --config-settings-package setphrase:editable_mode=strict --editable
 
-.PHONY: run test lint bench constraints
+.PHONY: run test lint bench kafka live constraints
 
 run: .venv/.base
 	$(BIN)/setphrase scan "$(INPUT)" -o "$(STORE)"
@@ -25,6 +25,12 @@ lint: .venv/.test
 # CORPORA is the `corpora` folder of nltk_data.
 bench: .venv/.bench
 	$(BIN)/python benchmarks/counting.py "$(CORPORA)"
+
+kafka:
+	deploy/kafka/run
+
+live: .venv/.base
+	$(BIN)/python deploy/kafka/live_demo.py
 
 constraints: $(BIN)/uv
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header \

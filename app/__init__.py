@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from setphrase.api.labelling import evaluate, label
+    from setphrase.api.refreshing import refresh, rollback, versions
     from setphrase.api.scanning import ScanSummary, scan
     from setphrase.api.store import Store
     from setphrase.api.training import train
@@ -21,8 +22,11 @@ __all__ = [
     "Store",
     "evaluate",
     "label",
+    "refresh",
+    "rollback",
     "scan",
     "train",
+    "versions",
 ]
 _MODULES = {
     "Labeller": "models.identifier.labeller",
@@ -31,6 +35,9 @@ _MODULES = {
     "Store": "api.store",
     "evaluate": "api.labelling",
     "label": "api.labelling",
+    "refresh": "api.refreshing",
+    "rollback": "api.refreshing",
+    "versions": "api.refreshing",
     "scan": "api.scanning",
     "train": "api.training",
 }

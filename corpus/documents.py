@@ -35,4 +35,13 @@ class ListedPhrase(NamedTuple):
     is_rejected: bool = False
 
 
+class CorpusPhrase(NamedTuple):
+    """One spelling of a phrase in a store's inventory."""
+
+    spelling: str
+    kind: str
+    citation: str
+    score: float
+
+
 Record = Document | BadRecord

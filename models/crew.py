@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -57,6 +57,11 @@ class Shard:
             return Finished(stop.value)
 
 
+def _alone(place: Place, job: tuple[Callable[[Any], Result], Any] | None) -> Task[Result | None]:
+    yield from ()
+    return job[0](job[1]) if job else None
+
+
 class Crew(ABC):
     def __init__(self, size: int) -> None:
         self.size = size
@@ -67,6 +72,14 @@ class Crew(ABC):
 
     def _outcome(self, turn: Future[Turn]) -> Turn:
         return turn.result()
+
+    def map(self, work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
+        """Work that needs no exchange, for at most a job a shard."""
+        padded = [*((work, job) for job in jobs), *[None] * (self.size - len(jobs))]
+        return cast(list[Result], self.run(_alone, padded)[: len(jobs)])
+
+    def call(self, work: Callable[[Job], Result], job: Job) -> Result:
+        return self.map(work, [job])[0]
 
     def run(
         self,

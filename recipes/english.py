@@ -12,9 +12,10 @@ from teacher import Teacher
 import setphrase
 from setphrase.api.training import fit_and_save
 from setphrase.corpus.store.snapshot import Snapshot
+from setphrase.models.identifier.store_statistics import learn_statistics
 from setphrase.models.training.dataset import Resources
+from setphrase.models.training.network import WORD_DIMENSIONS
 from setphrase.models.training.planning import from_scratch
-from setphrase.models.training.statistics import learn_statistics
 
 EPOCHS = 14
 DROPOUT = 0.2
@@ -43,7 +44,7 @@ def scan_raw_text(public: PublicData, cache: Path) -> Snapshot:
 
 
 def resources_of(public: PublicData, cache: Path):
-    statistics, vectors = learn_statistics(scan_raw_text(public, cache))
+    statistics, vectors = learn_statistics(scan_raw_text(public, cache), WORD_DIMENSIONS)
     resources = Resources(
         language="en",
         statistics=statistics,

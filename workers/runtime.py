@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from setphrase.corpus.errors import SetphraseError
+from setphrase.corpus.locations import Location
 
 _PRIVATE = {
     "RAY_USAGE_STATS_ENABLED": "0",
@@ -38,10 +39,15 @@ def _environment(values: dict[str, str]) -> Iterator[None]:
                 os.environ[name] = value
 
 
+def cluster_address() -> str | None:
+    """Ray sets this for a submitted job."""
+    return os.environ.get("RAY_ADDRESS")
+
+
 @contextmanager
 def connected(address: str | None, cpus: int) -> Iterator[None]:
     """Use the Ray that the program already has, or the one at the address, or a private one."""
-    address = address or os.environ.get("RAY_ADDRESS")
+    address = address or cluster_address()
     # Ray reads some settings when it is imported.
     with _environment({} if address else _PRIVATE):
         import ray
@@ -100,6 +106,25 @@ def is_private() -> bool:
 
     nodes = ray.nodes()  # type: ignore[no-untyped-call]
     return all(node["NodeManagerAddress"] in ("127.0.0.1", "::1") for node in nodes)
+
+
+def check_nodes_see(*paths: Location) -> None:
+    """Every node that could be given work."""
+    import ray
+    from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+    nodes = [n for n in ray.nodes() if n["Alive"] and n["Resources"].get("CPU")]  # type: ignore[no-untyped-call]
+    if [node["NodeID"] for node in nodes] == [ray.get_runtime_context().get_node_id()]:
+        return
+    look = ray.remote(num_cpus=0)(lambda: [path for path in paths if not path.exists()])
+    pins = [NodeAffinitySchedulingStrategy(node["NodeID"], soft=True) for node in nodes]
+    answers = ray.get([look.options(scheduling_strategy=pin).remote() for pin in pins])
+    for node, unseen in zip(nodes, answers, strict=True):
+        if unseen:
+            raise SetphraseError(
+                f"The node {node['NodeManagerAddress']} can't see {unseen[0]}. "
+                "Use a path that every node has, or one such as s3://bucket/folder."
+            )
 
 
 def cluster_resource(name: str) -> int:

@@ -1,13 +1,17 @@
 """A crew of Ray actors. Messages go from actor to actor through the object store."""
 
-from collections.abc import Iterator
+import logging
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
 from typing import Any
 
 from setphrase.corpus.errors import SetphraseError
-from setphrase.models.crew import Crew, Exchange, Shard, Turn
+from setphrase.models.crew import Crew, Exchange, Job, Place, Result, Shard, Task, Turn
 from setphrase.workers.runtime import cluster_resource, connected
+
+_ATTEMPTS = 4
+_log = logging.getLogger(__name__)
 
 
 class ShardActor(Shard):
@@ -23,10 +27,30 @@ class ShardActor(Shard):
         return Exchange([references[id(message)] for message in turn.messages])
 
 
+class _LostError(Exception):
+    pass
+
+
 class _Actors(Crew):
-    def __init__(self, actors: list[Any]) -> None:
-        super().__init__(len(actors))
-        self._actors = actors
+    def __init__(self, size: int) -> None:
+        super().__init__(size)
+        self._actors: list[Any] = []
+        self._hire(share=1)
+
+    def _hire(self, share: float) -> None:
+        """Shards wait for each other, so all must run at once, even on fewer CPUs."""
+        import ray
+
+        cpus = cluster_resource("CPU")
+        share = share if self.size <= cpus else max(1, int(100 * cpus / self.size)) / 200
+        actor = ray.remote(ShardActor).options(num_cpus=share, scheduling_strategy="SPREAD")
+        self._actors = [actor.remote() for _ in range(self.size)]
+
+    def dismiss(self) -> None:
+        import ray
+
+        for actor in self._actors:
+            ray.kill(actor)
 
     def _call(self, shard: int, method: str, *arguments: Any) -> Future[Turn]:
         future: Future[Turn] = getattr(self._actors[shard], method).remote(*arguments).future()
@@ -40,28 +64,44 @@ class _Actors(Crew):
         except RayTaskError as error:
             if isinstance(error.cause, SetphraseError | OSError):
                 raise error.cause from None
+            if isinstance(error.cause, RayError):
+                raise _LostError(error.cause) from error
             raise
         except RayError as error:
-            raise SetphraseError(
-                "A Ray worker was lost. The store is at its last commit, and the same command "
-                f"will finish the job. Ray says: {error}"
-            ) from error
+            raise _LostError(error) from error
+
+    def run(
+        self,
+        task: Callable[[Place, Job], Task[Result]],
+        jobs: Sequence[Job],
+        on_progress: Callable[[float], object] = lambda amount: None,
+    ) -> list[Result]:
+        """If an actor or its node is lost, new actors start the task again.
+
+        That is safe because a task changes nothing: it stages files under new names.
+        """
+        for attempt in range(1, _ATTEMPTS + 1):
+            try:
+                return super().run(task, jobs, on_progress)
+            except _LostError as error:
+                reason = str(error).partition("\n")[0]
+            if attempt < _ATTEMPTS:
+                _log.warning("A Ray worker was lost, so this step starts again. %s", reason)
+                self.dismiss()
+                # Ray may still be counting the CPUs of a node that has gone.
+                self._hire(share=0.25)
+        raise SetphraseError(
+            f"A Ray worker was lost {_ATTEMPTS} times. The store is at its last commit, and the "
+            f"same command will finish the job. Ray says: {reason}"
+        )
 
 
 @contextmanager
 def actor_crew(size: int | None, address: str | None) -> Iterator[Crew]:
     """By default, an actor for each CPU of the cluster."""
     with connected(address, size or 1):
-        import ray
-
-        cpus = cluster_resource("CPU")
-        size = size or max(1, cpus)
-        # Shards wait for each other, so all must run at once, even on fewer CPUs.
-        share = 1 if size <= cpus else int(100 * cpus / size) / 200
-        actor = ray.remote(ShardActor).options(num_cpus=share, scheduling_strategy="SPREAD")
-        actors: list[Any] = [actor.remote() for _ in range(size)]
+        crew = _Actors(size or max(1, cluster_resource("CPU")))
         try:
-            yield _Actors(actors)
+            yield crew
         finally:
-            for handle in actors:
-                ray.kill(handle)
+            crew.dismiss()

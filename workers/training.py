@@ -4,10 +4,8 @@ import logging
 import os
 import socket
 import tempfile
-import uuid
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +16,7 @@ from ray.train.torch import TorchConfig, TorchTrainer, get_device
 from ray.util.queue import Queue
 
 from setphrase.corpus.errors import SetphraseError
+from setphrase.corpus.locations import Location
 from setphrase.models.crew import Place
 from setphrase.models.training.planning import Plan
 from setphrase.models.training.trainer import Trainer, read_checkpoint
@@ -52,6 +51,8 @@ def _meet_in_file(file: str, backend: str) -> None:
     torch.distributed.init_process_group(
         backend, file, world_size=context.get_world_size(), rank=context.get_world_rank()
     )
+    # The file goes once all have met, so any connections that are made lazily are made now.
+    torch.distributed.barrier()
 
 
 class _LoopbackBackend(TorchConfig().backend_cls):  # type: ignore[misc]
@@ -59,14 +60,12 @@ class _LoopbackBackend(TorchConfig().backend_cls):  # type: ignore[misc]
 
     def on_start(self, worker_group: Any, backend_config: "_LoopbackConfig") -> None:
         if len(worker_group) > 1:
-            file = Path(backend_config.folder) / f"meeting-{uuid.uuid4().hex}"
-            worker_group.execute(_meet_in_file, file.as_uri(), backend_config.backend)
+            with tempfile.TemporaryDirectory(prefix="setphrase-") as folder:
+                file = Path(folder) / "meeting"
+                worker_group.execute(_meet_in_file, file.as_uri(), backend_config.backend)
 
 
-@dataclass
 class _LoopbackConfig(TorchConfig):
-    folder: str = ""
-
     @property
     def backend_cls(self) -> type:
         return _LoopbackBackend
@@ -76,7 +75,7 @@ def fit(
     plan: Plan,
     *,
     workers: int,
-    folder: Path,
+    folder: Location,
     on_epoch: Callable[[dict[str, float]], object],
 ) -> dict[str, Any]:
     """The best epoch's metrics and weights. A run goes on from a checkpoint in its folder."""
@@ -88,16 +87,20 @@ def fit(
     threads = min(4, cpus // workers) if is_private() else 1
     epochs_done = Queue(actor_options={"num_cpus": 0})
     logging.getLogger("ray.train").setLevel(logging.ERROR)
+    system, path = (
+        (None, str(folder.parent)) if isinstance(folder, Path) else folder.parent.resolved()
+    )
     trainer = TorchTrainer(
         _work,
         train_loop_config={"plan": ray.put(plan), "threads": threads, "epochs_done": epochs_done},
-        torch_config=_LoopbackConfig(backend, folder=str(folder)) if is_private() else None,
+        torch_config=_LoopbackConfig(backend) if is_private() else None,
         scaling_config=train.ScalingConfig(
             num_workers=workers, use_gpu=use_gpu, resources_per_worker={"CPU": threads}
         ),
         run_config=train.RunConfig(
             name=folder.name,
-            storage_path=str(folder.parent),
+            storage_path=path,
+            storage_filesystem=system,
             checkpoint_config=train.CheckpointConfig(num_to_keep=2),
             failure_config=train.FailureConfig(max_failures=_RESTARTS),
         ),

@@ -2,19 +2,14 @@
 
 import os
 from collections.abc import Iterable
-from pathlib import Path
 
-PathLike = str | os.PathLike[str]
+from setphrase.corpus.locations import PathLike
+
 Paths = PathLike | Iterable[PathLike]
 
 
 def as_list(paths: Paths) -> list[PathLike]:
-    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
-
-
-def absolute(path: PathLike) -> Path:
-    """Workers needn't share this process's working folder."""
-    return Path(path).expanduser().absolute()
+    return list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
 
 
 def usable_cores() -> int:

@@ -1,13 +1,12 @@
 """Vectors of a store's words and phrases."""
 
-from pathlib import Path
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from setphrase.corpus.errors import SetphraseError, check_choice
 from setphrase.corpus.files import whole_file
+from setphrase.corpus.locations import Location
 from setphrase.corpus.store.snapshot import Snapshot
 from setphrase.corpus.tokens.spelling import spell_out
 from setphrase.models.counts.lookup import spellings_of
@@ -43,13 +42,13 @@ def space_of(
     return particles_of(snapshot, seed).space().commonest(least)
 
 
-def check_output(output: Path, method: str, dimensions: int | None) -> None:
+def check_output(output: Location, method: str, dimensions: int | None) -> None:
     check_choice("extension", output.suffix.lower(), WRITERS)
     if output.suffix.lower() == ".gexf" and method == "glove" and dimensions != 2:
         raise SetphraseError("GEXF holds places on a plane. Use the map or particles.")
 
 
-def export(space: Space, output: Path) -> None:
+def export(space: Space, output: Location) -> None:
     with whole_file(output) as stream:
         WRITERS[output.suffix.lower()](space, stream)
 

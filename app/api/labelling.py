@@ -4,12 +4,12 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from setphrase.api.arguments import PathLike, usable_cores
+from setphrase.api.arguments import usable_cores
 from setphrase.corpus.documents import Document
 from setphrase.corpus.errors import SetphraseError
+from setphrase.corpus.locations import PathLike, locate
 from setphrase.models.identifier.decoder import DEFAULT_THRESHOLD
 from setphrase.models.identifier.labeller import Labelled, Labeller
 from setphrase.models.identifier.spans import LabelledDocument
@@ -47,7 +47,7 @@ def evaluate(
     from setphrase.corpus.reading.annotated import read_annotated
     from setphrase.models.identifier import evaluation
 
-    sentences = read_annotated(Path(file))
+    sentences = read_annotated(locate(file))
     if all(sentence.coverage == "none" for sentence in sentences):
         raise SetphraseError(f"{file} has no column of expressions to score against.")
     scores = evaluation.evaluate(Labeller(model, threshold=threshold), sentences)

@@ -1,36 +1,34 @@
 """Scans files into a store."""
 
-import os
 from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack
-from dataclasses import dataclass, replace
+from contextlib import ExitStack
+from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 from typing import Any
 
-from setphrase.api.arguments import PathLike, Paths, absolute, as_list, usable_cores
+from setphrase.api.arguments import Paths, as_list
+from setphrase.api.crews import choose_crew
 from setphrase.api.progress import BadRecordLog, note, progress_bar
-from setphrase.corpus.errors import SetphraseError
+from setphrase.corpus.locations import Location, PathLike, locate
 from setphrase.corpus.reading.options import ReadOptions
-from setphrase.corpus.reading.sources import Source, find_sources
-from setphrase.corpus.store.manifest import Settings
+from setphrase.corpus.reading.sources import find_sources
+from setphrase.corpus.store.snapshot import Snapshot
 from setphrase.corpus.store.writer import Writer, writing
 from setphrase.corpus.tokens.rules import splitter_for
 from setphrase.models.counts.commit import commit_batch
-from setphrase.models.counts.intake import Intake
-from setphrase.models.crew import Crew, thread_crew
-from setphrase.models.identifier.folder import SHIPPED_MODEL, read_card
+from setphrase.models.counts.compaction import compact
+from setphrase.models.counts.intake import Intake, LocalReader
+from setphrase.models.counts.parcels import ShardReader
+from setphrase.models.crew import Crew
 from setphrase.models.phrases.corpus import Corpus
-from setphrase.workers.shards import actor_crew
+from setphrase.models.phrases.saved import inventory_of
+from setphrase.models.upkeep import keep_particles_current, model_for, unlabelled
+from setphrase.workers.runtime import check_nodes_see
 
-_MEGABYTE = 2**20
-_BATCH_PER_ACTOR, _BATCH_IN_PROCESS = 32 * _MEGABYTE, 48 * _MEGABYTE
-# Below this much input for each, threads cost more than they gain.
-_BYTES_PER_THREAD = _MEGABYTE // 4
-_MOST_THREADS = 8
-# About a quarter of the work holds the GIL, so on more cores than this processes beat threads.
-# They take seconds to start, which only this much input repays.
-_CORES_FOR_RAY, _BYTES_FOR_RAY = 4, 1024 * _MEGABYTE
+# Larger runs of counts are left alone: merging them would take as long as the scan did.
+_MERGED_ROWS = 2_000_000
+# Past this size, listing phrases takes a good part of the time that counting does.
+QUICKLY_LISTED_WORDS = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -69,118 +67,75 @@ def scan(
     batch_size: megabytes of text in a commit.
     reading: the fields of `ReadOptions`, such as `lines` and `text_field`.
     """
-    if (workers is not None and workers < 1) or (batch_size is not None and batch_size <= 0):
-        raise SetphraseError("The number of workers and the batch size must be positive.")
-    options, model_path = ReadOptions(**reading), absolute(model) if model else None
+    options, model_path = ReadOptions(**reading), locate(model) if model else None
     splitter_for(lang or "en")
     with ExitStack() as stack:
         sources = stack.enter_context(find_sources(as_list(inputs)))
-        writer = stack.enter_context(writing(absolute(store)))
-        settings = _settle(writer, lang, window)
-        version = _model_version(model_path, settings.language, progress) if label else None
         size = sum(source.size for source in sources)
-        make_crew, default_batch = _choose_crew(workers, address, size)
+        choice = choose_crew(workers, address, size, batch_size)
+        writer = stack.enter_context(writing(locate(store)))
+        settings = writer.settle(lang, window)
+        labeller = model_for(model_path, settings) if label else None
+        if label and not labeller and progress:
+            note("Not labelling: the shipped model is for English. Pass --model.")
         # Started only if there is something to do.
-        crew = cache(lambda: stack.enter_context(make_crew()))
+        crew = cache(lambda: stack.enter_context(choice.start()))
+        reader: LocalReader | ShardReader = LocalReader(options)
+        if choice.is_remote:
+            # What came through a pipe is on this machine alone.
+            files = [] if any(source.is_piped for source in sources) else sources
+            seen = [
+                writer.staging.folder,
+                *(source.path for source in files[:: 1 + len(files) // 50]),
+            ]
+            crew()
+            check_nodes_see(*seen, *filter(None, [model_path]))
+            if files:
+                reader = ShardReader(crew(), writer.staging, files, options, choice.batch_size)
 
-        bad_records = BadRecordLog(show=progress)
-        intake = Intake(writer.snapshot, options, bad_records)
-        batch = max(1, int(batch_size * _MEGABYTE)) if batch_size else default_batch
-        added = _count(writer, crew, intake, sources, batch, embed, progress)
-        if version:
-            _label(writer, crew, model_path, version, progress)
+        keep_particles_current(writer, crew, start=embed)
+        intake, added = Intake(writer.snapshot, bad_records := BadRecordLog(show=progress)), 0
+        with progress_bar("Counting", size, "B", show=progress) as bar:
+            for batch in intake.batches(sources, reader, choice.batch_size):
+                bar.total = size - intake.skipped_bytes
+                commit_batch(writer, crew(), batch, choice.batch_size, bar.update)
+                keep_particles_current(writer, crew, start=embed)
+                added += len(batch.documents)
+        if labeller:
+            _label(writer, crew, *labeller, progress)
+        if added:
+            compact(writer, crew(), _MERGED_ROWS)
+        snapshot = writer.snapshot
+        if choice.is_remote and (label or snapshot.words <= QUICKLY_LISTED_WORDS):
+            crew().call(_list_phrases, snapshot)
         return ScanSummary(
             len(sources),
             intake.unchanged_files,
             intake.replaced_files,
             added,
             bad_records.count,
-            writer.snapshot.documents,
-            writer.snapshot.words,
-            Corpus(writer.snapshot).copies,
+            snapshot.documents,
+            snapshot.words,
+            crew().call(_copies, snapshot) if choice.is_remote else _copies(snapshot),
         )
 
 
-def _settle(writer: Writer, language: str | None, window: int | None) -> Settings:
-    """A store takes the settings asked for while it is empty, and keeps them afterwards."""
-    manifest = writer.snapshot.manifest
-    held = manifest.settings
-    wanted = replace(held, language=language or held.language, window=window or held.window)
-    if wanted != held and manifest.segments:
-        raise SetphraseError(
-            f"{writer.snapshot.path} was made with --lang {held.language} --window {held.window}. "
-            "Keep those, or scan into a new store."
-        )
-    if wanted != held or not manifest.commit:
-        writer.commit(replace(manifest, settings=wanted))
-    return wanted
+def _copies(snapshot: Snapshot) -> int:
+    return Corpus(snapshot).copies
 
 
-def _choose_crew(
-    workers: int | None, address: str | None, size: int
-) -> tuple[Callable[[], AbstractContextManager[Crew]], int]:
-    cores = usable_cores()
-    has_cluster = bool(address or os.environ.get("RAY_ADDRESS"))
-    repays_ray = has_cluster or (size >= _BYTES_FOR_RAY and cores > _CORES_FOR_RAY)
-    if address or (repays_ray if workers is None else workers > 1):
-        return lambda: actor_crew(workers, address), _BATCH_PER_ACTOR * (workers or cores)
-    threads = workers or min(cores, _MOST_THREADS, 1 + size // _BYTES_PER_THREAD)
-    return lambda: thread_crew(threads), _BATCH_IN_PROCESS
-
-
-def _count(
-    writer: Writer,
-    crew: Callable[[], Crew],
-    intake: Intake,
-    sources: list[Source],
-    batch_size: int,
-    embed: bool,
-    show: bool,
-) -> int:
-    def catch_up() -> None:
-        manifest = writer.snapshot.manifest
-        if (embed or manifest.particles) and not all(s.embedded for s in manifest.segments):
-            from setphrase.models.embeddings.store_particles import move_particles
-
-            move_particles(writer, crew())
-
-    catch_up()
-    added = 0
-    size = sum(source.size for source in sources)
-    with progress_bar("Counting", size, "B", show=show) as bar:
-        for batch in intake.batches(sources, batch_size):
-            bar.total = size - intake.skipped_bytes
-            commit_batch(writer, crew(), batch, batch_size, bar.update)
-            catch_up()
-            added += len(batch.documents)
-    return added
-
-
-def _model_version(model: Path | None, language: str, show: bool) -> str | None:
-    card = read_card(model or SHIPPED_MODEL)
-    if card["language"] == language:
-        return str(card["version"])
-    if model:
-        raise SetphraseError(
-            f"{model} labels the language {card['language']!r}, and the store holds {language!r}."
-        )
-    if show:
-        note(f"Not labelling: the shipped model is for English. Pass --model for {language!r}.")
-    return None
+def _list_phrases(snapshot: Snapshot) -> None:
+    """The list is kept with the store, where the leader finds it without reading any text."""
+    inventory_of(snapshot)
 
 
 def _label(
-    writer: Writer, crew: Callable[[], Crew], model: Path | None, version: str, show: bool
+    writer: Writer, crew: Callable[[], Crew], model: Location | None, version: str, show: bool
 ) -> None:
     """Label what has no spans. Only a model that was asked for replaces another's."""
     from setphrase.models.identifier.store_spans import label_segments
 
-    segments = [
-        segment
-        for segment in writer.snapshot.manifest.segments
-        if segment.model is None or (model and segment.model != version)
-    ]
-    if segments:
+    if segments := unlabelled(writer, version if model else None):
         words = sum(segment.words for segment in segments)
         with progress_bar("Labelling", words, " words", show=show) as bar:
             label_segments(writer, crew(), segments, model, version, bar.update)

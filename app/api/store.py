@@ -1,15 +1,18 @@
 """Questions to a store."""
 
 from collections.abc import Iterable
+from datetime import datetime
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from setphrase.api.arguments import PathLike, absolute
 from setphrase.corpus.documents import ListedPhrase
+from setphrase.corpus.durations import Duration, seconds_in
 from setphrase.corpus.errors import SetphraseError, check_choice
 from setphrase.corpus.files import whole_file
+from setphrase.corpus.locations import PathLike, locate
+from setphrase.corpus.reading.times import AmbiguousDateError, parse_time
 from setphrase.corpus.store.manifest import MAX_PHRASE_WORDS, WEIGHT_SCALE
 from setphrase.corpus.store.snapshot import Snapshot, query
 from setphrase.models.counts.collocates import MAX_COLLOCATE_WINDOW, SIDES, collocates
@@ -20,13 +23,14 @@ from setphrase.models.phrases.corpus import Corpus
 from setphrase.models.phrases.keyness import compare
 from setphrase.models.phrases.saved import inventory_of
 from setphrase.models.phrases.selection import Selection, with_decisions
+from setphrase.models.phrases.trends import MIN_DOCUMENTS, find_trends
 
 
 class Store:
     """A scanned corpus. Each answer is an Arrow table, from the latest commit."""
 
     def __init__(self, path: PathLike) -> None:
-        self.path = absolute(path)
+        self.path = locate(path)
         Snapshot.latest(self.path)
 
     def __repr__(self) -> str:
@@ -63,7 +67,7 @@ class Store:
             table = query(self.path, lambda snapshot: inventory_of(snapshot, min_count, group))
             table, sort = table.drop_columns("spellings"), sort or "salience"
         else:
-            other = vs.path if isinstance(vs, Store) else absolute(vs or self.path)
+            other = vs.path if isinstance(vs, Store) else locate(vs or self.path)
             if other == self.path and group is None and vs_group is not None:
                 raise SetphraseError("To compare two groups of a store, name both.")
             table = query(
@@ -125,6 +129,31 @@ class Store:
 
         return query(self.path, lines)
 
+    def trends(
+        self,
+        *,
+        window: Duration | None = None,
+        at: datetime | str | None = None,
+        min_documents: int = MIN_DOCUMENTS,
+        alpha: float = 0.05,
+        kind: str | Iterable[str] | None = None,
+        top: int | None = None,
+    ) -> pa.Table:
+        """Phrases that are new or rising in a recent window against all before it, strongest first.
+
+        window: such as "1h"; by default, the latest tenth of the documents.
+        at: where the window ends.
+        """
+        try:
+            end = parse_time(at, None)
+        except (ValueError, AmbiguousDateError) as error:
+            raise SetphraseError(f"{at!r} is not a time such as 2024-03-01T12:00.") from error
+        seconds = seconds_in(window) if window else None
+        table = query(
+            self.path, lambda s: find_trends(s, seconds, end, max(1, min_documents), alpha)
+        )
+        return Selection(kind=kind).apply(table)[:top]
+
     def summary(self) -> dict[str, Any]:
         """Its language, and how many documents, copies of documents and words it has."""
 
@@ -147,7 +176,7 @@ class Store:
 
         decisions = _decisions(lexicon)
         page = query(self.path, lambda s: render_report(s, title or self.path.stem, decisions))
-        with whole_file(absolute(output)) as stream:
+        with whole_file(locate(output)) as stream:
             stream.write(page.encode())
 
     def collocates(
@@ -184,12 +213,12 @@ class Store:
         from setphrase.api import embedding
 
         if output:
-            embedding.check_output(absolute(output), method, dimensions)
+            embedding.check_output(locate(output), method, dimensions)
         space = query(
             self.path, lambda s: embedding.space_of(s, method, min_count, dimensions, seed)
         )
         if output:
-            embedding.export(space, absolute(output))
+            embedding.export(space, locate(output))
         return space.table()
 
     def neighbours(self, phrase: str, *, method: str = "glove", top: int | None = 20) -> pa.Table:
@@ -230,7 +259,7 @@ def _decisions(lexicon: PathLike | None) -> list[ListedPhrase]:
         return []
     from setphrase.corpus.reading.phrase_lists import read_phrase_list
 
-    return read_phrase_list(absolute(lexicon))
+    return read_phrase_list(locate(lexicon))
 
 
 def measure_key(name: str) -> str:

@@ -1,6 +1,5 @@
 """Trains a model."""
 
-import shutil
 import tempfile
 from collections.abc import Sequence
 from dataclasses import asdict, replace
@@ -8,11 +7,12 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from setphrase.api.arguments import PathLike, Paths, absolute, as_list
+from setphrase.api.arguments import Paths, as_list
 from setphrase.api.progress import note
 from setphrase.api.scanning import scan
 from setphrase.corpus.arrays import Floats
 from setphrase.corpus.errors import SetphraseError
+from setphrase.corpus.locations import Location, PathLike, locate, remove_tree
 from setphrase.corpus.reading.annotated import AnnotatedSentence, read_annotated
 from setphrase.corpus.reading.phrase_lists import read_phrase_list
 from setphrase.corpus.store.snapshot import query
@@ -21,7 +21,7 @@ from setphrase.models.identifier.folder import SHIPPED_MODEL, check_destination,
 from setphrase.models.identifier.lemmas import Lemmas
 from setphrase.models.identifier.model import Knowledge, load_model, save_model
 from setphrase.models.identifier.syntax import load_pipeline
-from setphrase.workers.runtime import connected
+from setphrase.workers.runtime import check_nodes_see, connected
 
 if TYPE_CHECKING:
     from setphrase.models.training.planning import Plan
@@ -52,25 +52,22 @@ def train(
     phrases: a list, a phrase a line, whose uses in the store's text are further annotation.
     known_phrases: a list, a phrase a line, whose matches the network sees.
     """
-    if missing := [m for m in ("torch", "torch_geometric", "onnx", "pandas") if not find_spec(m)]:
-        raise SetphraseError(
-            f"Training needs {missing[0]}. Install setphrase with its [train] extra."
-        )
+    require_training_extra()
     if workers < 1 or (epochs is not None and epochs < 1):
         raise SetphraseError("The numbers of workers and of epochs must be positive.")
     if base and (spacy or lang or known_phrases or (store and not phrases)):
         raise SetphraseError("A fine-tuned model keeps its base's words, language and pipeline.")
     if phrases and not store:
         raise SetphraseError("--phrases needs --store: the text in which to find them.")
-    check_destination(absolute(output))
-    model = load_model(SHIPPED_MODEL if base == "en" else Path(base)) if base else None
-    sentences = [s for file in as_list(files) for s in read_annotated(Path(file))]
+    check_destination(locate(output))
+    model = load_model(SHIPPED_MODEL if base == "en" else locate(base)) if base else None
+    sentences = [s for file in as_list(files) for s in read_annotated(locate(file))]
     if phrases and store:
-        sentences += _marked_by_list(absolute(store), _phrase_list(Path(phrases)))
-    _check_marked(sentences, "the training text")
-    dev_sentences = read_annotated(Path(dev)) if dev else []
+        sentences += _marked_by_list(locate(store), _phrase_list(locate(phrases)))
+    check_marked(sentences, "the training text")
+    dev_sentences = read_annotated(locate(dev)) if dev else []
     if dev:
-        _check_marked(dev_sentences, str(dev))
+        check_marked(dev_sentences, str(dev))
 
     from setphrase.models.training import dataset, planning
 
@@ -78,7 +75,7 @@ def train(
         knowledge, plan = planning.fine_tuning(sentences, dev_sentences, model)
     else:
         pipeline = load_pipeline(spacy) if spacy else None
-        known = _phrase_list(Path(known_phrases)) if known_phrases else []
+        known = _phrase_list(locate(known_phrases)) if known_phrases else []
         if progress:
             note("Training word vectors and preparing the examples.")
         language = lang or (pipeline.lang if pipeline else None)
@@ -92,10 +89,17 @@ def train(
         )
         knowledge, plan = planning.from_scratch(sentences, dev_sentences, resources, vectors)
     plan = replace(plan, epochs=epochs or plan.epochs, seed=seed)
-    return fit_and_save(knowledge, plan, absolute(output), workers, address, progress)
+    return fit_and_save(knowledge, plan, locate(output), workers, address, progress)
 
 
-def _check_marked(sentences: Sequence[AnnotatedSentence], what: str) -> None:
+def require_training_extra() -> None:
+    if missing := [m for m in ("torch", "torch_geometric", "onnx", "pandas") if not find_spec(m)]:
+        raise SetphraseError(
+            f"Training needs {missing[0]}. Install setphrase with its [train] extra."
+        )
+
+
+def check_marked(sentences: Sequence[AnnotatedSentence], what: str) -> None:
     if not any(sentence.expressions for sentence in sentences):
         raise SetphraseError(
             f"No multiword expression is marked in {what}. Give a cupt, CoNLL-U-Lex or DiMSUM file "
@@ -103,7 +107,7 @@ def _check_marked(sentences: Sequence[AnnotatedSentence], what: str) -> None:
         )
 
 
-def _marked_by_list(store: Path, phrases: list[str]) -> list[AnnotatedSentence]:
+def _marked_by_list(store: Location, phrases: list[str]) -> list[AnnotatedSentence]:
     from setphrase.models.training.distant import mark_listed
 
     return query(
@@ -111,30 +115,31 @@ def _marked_by_list(store: Path, phrases: list[str]) -> list[AnnotatedSentence]:
     )
 
 
-def _phrase_list(path: Path) -> list[str]:
+def _phrase_list(path: Location) -> list[str]:
     return [entry.phrase for entry in read_phrase_list(path) if not entry.is_rejected]
 
 
 def _statistics(
     store: PathLike | None, sentences: Sequence[AnnotatedSentence], language: str | None
 ) -> tuple[str, WordStatistics, Floats]:
-    from setphrase.models.training.statistics import learn_statistics
+    from setphrase.models.identifier.store_statistics import learn_statistics
+    from setphrase.models.training.network import WORD_DIMENSIONS
 
     with tempfile.TemporaryDirectory(prefix="setphrase-") as folder:
         if store is None:
             store, text = Path(folder) / "store", Path(folder) / "text.txt"
             text.write_text("\n".join(" ".join(s.words) for s in sentences), "utf-8")
             scan(text, store, workers=1, label=False, lang=language, lines=True, encoding="utf-8")
-        held = query(absolute(store), lambda snapshot: snapshot.manifest.settings.language)
+        held = query(locate(store), lambda snapshot: snapshot.manifest.settings.language)
         if language not in (None, held):
             raise SetphraseError(f"{store} holds the language {held!r}, not {language!r}.")
-        return held, *query(absolute(store), learn_statistics)
+        return held, *query(locate(store), lambda s: learn_statistics(s, WORD_DIMENSIONS))
 
 
 def fit_and_save(
     knowledge: Knowledge,
     plan: "Plan",
-    output: Path,
+    output: Location,
     workers: int = 1,
     address: str | None = None,
     progress: bool = True,
@@ -153,6 +158,7 @@ def fit_and_save(
     with connected(address, workers):
         from setphrase.workers.training import fit
 
+        check_nodes_see(checkpoints)
         best = fit(plan, workers=workers, folder=run, on_epoch=report)
     metrics: dict[str, float] = best["metrics"]
     training = {
@@ -163,7 +169,7 @@ def fit_and_save(
         "kept": metrics,
     }
     save_model(output, knowledge, export(plan.architecture, best["weights"]), training)
-    shutil.rmtree(run)
+    remove_tree(run)
     if not any(checkpoints.iterdir()):
-        checkpoints.rmdir()
+        remove_tree(checkpoints)
     return metrics

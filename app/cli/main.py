@@ -1,19 +1,37 @@
 """The `setphrase` command. Commands import what they need when they run, so `--help` is quick."""
 
+import logging
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
 
-from setphrase.cli import embed, label, models, queries, scan, startup
+from setphrase.cli import embed, label, live, models, queries, scan, startup
 from setphrase.corpus.errors import SetphraseError
+
+
+@contextmanager
+def _notes_on_stderr() -> Iterator[None]:
+    log, handler = logging.getLogger("setphrase"), logging.StreamHandler()
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: log.warning("Note: %s", message)
+            yield
+    finally:
+        log.removeHandler(handler)
+        log.propagate = True
 
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
-        warnings.formatwarning = lambda message, *where, **line: f"Note: {message}\n"
         try:
-            return super().invoke(ctx)
+            with _notes_on_stderr():
+                return super().invoke(ctx)
         except SetphraseError as error:
             raise click.ClickException(str(error)) from error
         except BrokenPipeError:
@@ -35,18 +53,22 @@ class _Commands(click.Group):
         queries.kwic,
         queries.collocates,
         queries.bundles,
+        queries.trends,
         queries.report,
         label.label,
         embed.embed,
         embed.neighbours,
         models.train,
         models.evaluate,
+        live.stream,
+        live.ingest,
+        models.refresh,
+        models.versions,
+        models.rollback,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(package_name="setphrase")
 def main() -> None:
     """Find idioms, phrasal verbs, compounds and sentence frames in corpora and text."""
-    # Extensions that training loads report objects left at exit as leaks.
-    if click.get_current_context().invoked_subcommand != "train":
-        startup.collect_seldom()
+    startup.collect_seldom()

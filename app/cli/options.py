@@ -12,7 +12,7 @@ ROW_FORMATS = ("table", "jsonl", "csv", "parquet")
 POSITIVE = click.IntRange(min=1)
 
 
-def _together(*options: Decorator) -> Decorator:
+def together(*options: Decorator) -> Decorator:
     def decorate(command: Any) -> Any:
         for option in reversed(options):
             command = option(command)
@@ -26,12 +26,7 @@ def given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-reading = _together(
-    click.option("--lines", is_flag=True, help="Plain text has a document a line, not a file."),
-    click.option(
-        "--input-format", type=click.Choice(INPUT_FORMATS), help="[default: by extension]"
-    ),
-    click.option("--encoding", help="[default: UTF-8, UTF-16 or Windows-1252, detected]"),
+fields = together(
     click.option("--text-field", default="text", metavar="NAME", help="The field with the text."),
     *(
         click.option(f"--{role}-field", metavar="NAME", help=f"[default: {role}, if present]")
@@ -39,19 +34,38 @@ reading = _together(
     ),
     click.option("--date-order", type=click.Choice(DATE_ORDERS), help="For dates like 01/02/2024."),
 )
+reading = together(
+    click.option("--lines", is_flag=True, help="Plain text has a document a line, not a file."),
+    click.option(
+        "--input-format", type=click.Choice(INPUT_FORMATS), help="[default: by extension]"
+    ),
+    click.option("--encoding", help="[default: UTF-8, UTF-16 or Windows-1252, detected]"),
+    fields,
+)
 output = click.option("-o", "--output", metavar="FILE", help="Write here instead of to stdout.")
 row_format = click.option(
     "--format", "form", type=click.Choice(ROW_FORMATS), help="[default: by extension, or table]"
 )
-rows = _together(row_format, output)
+rows = together(row_format, output)
 model = click.option("--model", metavar="MODEL", help="[default: the shipped English model]")
 threshold = click.option(
     "--threshold", type=float, help="The least score of a span.  [default: 0.35]"
 )
 lexicon = click.option("--lexicon", metavar="FILE", help="Phrases that you accept or reject.")
 store_phrases = click.option("--store", metavar="STORE", help="Mark this corpus's phrases too.")
-embed = click.option("--embed", is_flag=True, help="Keep particle embeddings up to date.")
 address = click.option("--address", metavar="RAY", help="Join this Ray cluster.")
+counting = together(
+    click.option(
+        "-o", "--output", "store", metavar="STORE", required=True, help="Made, or added to."
+    ),
+    click.option("--workers", type=POSITIVE, help="Ray actors; 1 stays in this process."),
+    address,
+    click.option("--label/--no-label", default=True, help="Mark expressions with the model."),
+    model,
+    click.option("--lang", metavar="CODE", help="The language of a new store.  [default: en]"),
+    click.option("--window", type=POSITIVE, help="Of a new store's pairs.  [default: 10]"),
+    click.option("--batch-size", type=float, metavar="MB", help="Text in each commit."),
+)
 
 
 def top(default: int) -> Decorator:

@@ -6,7 +6,6 @@ import re
 import sys
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import IO, Any
 
 import orjson
@@ -14,6 +13,7 @@ import orjson
 from setphrase.cli.options import ROW_FORMATS
 from setphrase.corpus.errors import SetphraseError
 from setphrase.corpus.files import whole_file
+from setphrase.corpus.locations import locate
 
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]|\r(?!\n)")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -27,7 +27,7 @@ def printable(text: str) -> str:
 def choose_format(
     form: str | None, output: str | None, formats: Collection[str], default: str
 ) -> str:
-    suffix = Path(output or "").suffix.lower().removeprefix(".").replace("txt", "text")
+    suffix = locate(output or "").suffix.lower().removeprefix(".").replace("txt", "text")
     return form or (suffix if suffix in formats else default)
 
 
@@ -38,7 +38,7 @@ def destination(output: str | None) -> Iterator[IO[bytes]]:
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
         return
-    with whole_file(Path(output).expanduser()) as stream:
+    with whole_file(locate(output)) as stream:
         yield stream
 
 
@@ -75,9 +75,9 @@ def write_rows(
 
 
 def _flat(cell: Any) -> Any:
-    """Variants or fillers, in one cell."""
+    """Variants, fillers or examples, in one cell."""
     if isinstance(cell, list):
-        return "; ".join(f"{item['text']} ({item['count']})" for item in cell)
+        return "; ".join(i if isinstance(i, str) else f"{i['text']} ({i['count']})" for i in cell)
     return cell
 
 
@@ -89,7 +89,7 @@ def _aligned(table: Any) -> str:
         for row in table.to_pylist()
     ]
     text_columns = [at for at, field in enumerate(table.schema) if field.type == "string"]
-    precisions = [".1e" if name == "weighted_mi" else ".2f" for name in table.column_names]
+    precisions = [".1e" if name in ("weighted_mi", "p") else ".2f" for name in table.column_names]
     numbers = {"floatfmt": precisions, "disable_numparse": text_columns} if rows else {}
     if rows and "match" in table.column_names:
         numbers["colalign"] = ["right" if name == "left" else "left" for name in table.column_names]

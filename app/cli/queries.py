@@ -11,6 +11,21 @@ from setphrase.corpus.kinds import KINDS
 _TABLE_ROWS = 50
 _MEASURES = "count, pmi, npmi, weighted_mi, t, log_dice, g2, delta_p, delta_p_back"
 _PHRASE_COLUMNS = ("phrase", "kind", "count", "independent", "per_million", "documents", "dp")
+_TREND_COLUMNS = (
+    "phrase",
+    "trend",
+    "first_seen",
+    "documents",
+    "per_million",
+    "baseline_per_million",
+    "p",
+)
+_kinds = click.option(
+    "--kind",
+    type=click.Choice([*KINDS, "all"]),
+    multiple=True,
+    help="Repeat for several.  [default: all but names, templates and boilerplate]",
+)
 _group = click.option("--group", metavar="NAME", help="Only the documents of this group.")
 
 
@@ -36,12 +51,7 @@ def count(store: str, phrase: tuple[str, ...], form: str | None, output: str | N
 @click.option("--min-length", type=options.POSITIVE, help="In words.")
 @click.option("--max-length", type=options.POSITIVE)
 @click.option("--contains", metavar="WORD")
-@click.option(
-    "--kind",
-    type=click.Choice([*KINDS, "all"]),
-    multiple=True,
-    help="Repeat for several.  [default: all but names, templates and boilerplate]",
-)
+@_kinds
 @click.option(
     "--sort",
     metavar="MEASURE",
@@ -157,3 +167,22 @@ def collocates(
 
     limit = row_limit(top, _TABLE_ROWS, form, output)
     write_rows(startup.open_store(store).collocates(word, top=limit, **filters), form, output)
+
+
+@click.command()
+@click.argument("store")
+@click.option("--window", metavar="DURATION", help="[default: the latest tenth of the documents]")
+@click.option("--at", metavar="TIME", help="Where the window ends.  [default: the latest document]")
+@click.option("--min-documents", type=options.POSITIVE, default=5, help="In the window.")
+@click.option("--alpha", type=click.FloatRange(0, 1), default=0.05, help="The greatest p.")
+@_kinds
+@options.top(_TABLE_ROWS)
+@options.rows
+def trends(
+    store: str, top: int | None, form: str | None, output: str | None, **filters: Any
+) -> None:
+    """List phrases that are new or rising against their own past."""
+    from setphrase.cli.output import row_limit, write_rows
+
+    limit = row_limit(top, _TABLE_ROWS, form, output)
+    write_rows(startup.open_store(store).trends(top=limit, **filters), form, output, _TREND_COLUMNS)

@@ -10,21 +10,12 @@ if TYPE_CHECKING:
     from setphrase.api.scanning import ScanSummary
 
 _TOP = 20
-# Past this size, listing phrases takes a good part of the time that counting does.
-_QUICKLY_LISTED_WORDS = 2_000_000
 
 
 @click.command()
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
-@click.option("-o", "--output", "store", metavar="STORE", required=True, help="Made, or added to.")
-@click.option("--workers", type=options.POSITIVE, help="Ray actors; 1 stays in this process.")
-@options.address
-@click.option("--label/--no-label", default=True, help="Mark expressions with the model.")
-@options.model
-@options.embed
-@click.option("--lang", metavar="CODE", help="The language of a new store.  [default: en]")
-@click.option("--window", type=options.POSITIVE, help="Of a new store's pairs.  [default: 10]")
-@click.option("--batch-size", type=float, metavar="MB", help="Text in each commit.")
+@options.counting
+@click.option("--embed", is_flag=True, help="Keep particle embeddings up to date.")
 @options.reading
 @click.option(
     "--top", type=click.IntRange(min=0), help=f"How many phrases to print.  [default: {_TOP}]"
@@ -43,15 +34,18 @@ def scan(
     from setphrase.api import scanning
     from setphrase.api.store import Store
     from setphrase.cli.output import write_rows
+    from setphrase.corpus.locations import locate
 
     summary = scanning.scan(inputs, store, progress=True, **settings)
-    click.echo(_describe(summary, store), err=True)
+    # A URI may hold credentials.
+    name = str(locate(store)) if "://" in store else store
+    click.echo(_describe(summary, name), err=True)
     if summary.bad_records and not summary.documents:
         raise click.ClickException("No document could be read.")
     if summary.added_documents == 1 and summary.words > 1_000_000 and not settings["lines"]:
         click.echo("That was one document. If each line is one, pass --lines.", err=True)
-    if top is None and not settings["label"] and summary.words > _QUICKLY_LISTED_WORDS:
-        click.echo(f"For its phrases, run: setphrase phrases {store}", err=True)
+    if top is None and not settings["label"] and summary.words > scanning.QUICKLY_LISTED_WORDS:
+        click.echo(f"For its phrases, run: setphrase phrases {name}", err=True)
     elif top != 0:
         phrases = Store(store).phrases(top=top or _TOP)
         write_rows(phrases.select(["phrase", "kind", "count", "documents"]), form, None)

@@ -31,7 +31,13 @@ def collect_seldom() -> None:
     """Imports and batches make many lasting objects, which the collector would keep revisiting."""
     gc.set_threshold(200_000)
     # Nor need it take them apart one by one when the process is ending anyway.
-    atexit.register(gc.freeze)
+    atexit.register(_freeze)
+
+
+def _freeze() -> None:
+    # Torch's extensions would report what is left as leaks.
+    if "torch" not in sys.modules:
+        gc.freeze()
 
 
 def start_arrow() -> None:

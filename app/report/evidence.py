@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow.compute as pc
 
 from setphrase.corpus.arrays import Ints, offsets_of
 from setphrase.models.phrases.concordance import lines_at
@@ -26,11 +25,7 @@ class Timeline(NamedTuple):
 
 def timeline_of(corpus: Corpus) -> Timeline | None:
     """None unless documents have different times."""
-    times = corpus.each(
-        lambda part: pc.local_timestamp(
-            part.documents(np.arange(len(part.rows)), ["time"])["time"]
-        ).to_numpy()
-    )
+    times = corpus.each(lambda part: part.times())
     known = np.concatenate([np.empty(0, "M8[us]"), *(t[~np.isnat(t)] for t in times)])
     if not len(known) or known.min() == known.max():
         return None

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Literal, NamedTuple
 
 from setphrase.corpus.arrays import Floats
 from setphrase.corpus.conll import ConllSentence, parse_conll
 from setphrase.corpus.errors import SetphraseError
 from setphrase.corpus.kinds import KINDS, VERBAL_KINDS
+from setphrase.corpus.locations import Location
 from setphrase.corpus.reading.decoding import UnreadableFileError, bounded_lines, open_text
 
 _VERBAL_CATEGORIES = {
@@ -51,7 +51,7 @@ class AnnotatedSentence:
     teacher_scores: Floats | None = None
 
 
-def read_annotated(path: Path) -> list[AnnotatedSentence]:
+def read_annotated(path: Location) -> list[AnnotatedSentence]:
     """Read a file, whose format is known by its columns."""
     try:
         with open_text(path, None) as stream:

@@ -4,7 +4,6 @@ import io
 import json
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import BinaryIO, TextIO, cast
 
 import pyarrow as pa
@@ -12,6 +11,7 @@ from bs4 import UnicodeDammit
 
 from setphrase.corpus.documents import MAX_DOCUMENT_SIZE
 from setphrase.corpus.errors import SetphraseError
+from setphrase.corpus.locations import Location
 
 COMPRESSION_SUFFIXES = {".gz": "gzip", ".zst": "zstd", ".zstd": "zstd", ".bz2": "bz2"}
 # Tried in order, after any byte order mark. Statistical detectors misread short texts.
@@ -26,10 +26,10 @@ class UnreadableFileError(SetphraseError):
     """The rest of a file can't be read. What came before it stands."""
 
 
-def open_bytes(path: Path) -> BinaryIO:
+def open_bytes(path: Location) -> BinaryIO:
     compression = COMPRESSION_SUFFIXES.get(path.suffix.lower())
     if compression is None:
-        return path.open("rb")
+        return cast(BinaryIO, path.open("rb"))
     return cast(BinaryIO, io.BufferedReader(pa.CompressedInputStream(path.open("rb"), compression)))
 
 
@@ -43,7 +43,7 @@ def _encoding_of(sample: bytes) -> str:
     return decoded.original_encoding or "utf-8"
 
 
-def read_text(path: Path, encoding: str | None) -> str:
+def read_text(path: Location, encoding: str | None) -> str:
     """The whole file. Line ends stay as they are, so offsets count them."""
     with open_bytes(path) as stream:
         content = stream.read(2**16)
@@ -58,16 +58,19 @@ def read_text(path: Path, encoding: str | None) -> str:
     return text.removeprefix(BYTE_ORDER_MARK)
 
 
-def open_text(path: Path, encoding: str | None, *, is_json: bool = False) -> TextIO:
+def encoding_of(path: Location, *, is_json: bool = False) -> str:
+    with open_bytes(path) as stream:
+        sample = stream.read(_SAMPLE_SIZE)
+    if len(sample) == _SAMPLE_SIZE:
+        # Cut at an even offset beside a space, which splits no UTF-8 or UTF-16 character.
+        sample = sample[: (max(sample.rfind(b" "), sample.rfind(b"\n")) + 1) & ~1]
+    # JSON is always Unicode, so one damaged line can't make the rest look like a code page.
+    return json.detect_encoding(sample) if is_json else _encoding_of(sample)
+
+
+def open_text(path: Location, encoding: str | None, *, is_json: bool = False) -> TextIO:
     """A stream in which undecodable bytes survive, for `has_undecoded_bytes` to find."""
-    if encoding is None:
-        with open_bytes(path) as stream:
-            sample = stream.read(_SAMPLE_SIZE)
-        if len(sample) == _SAMPLE_SIZE:
-            # Cut at an even offset beside a space, which splits no UTF-8 or UTF-16 character.
-            sample = sample[: (max(sample.rfind(b" "), sample.rfind(b"\n")) + 1) & ~1]
-        # JSON is always Unicode, so one damaged line can't make the rest look like a code page.
-        encoding = json.detect_encoding(sample) if is_json else _encoding_of(sample)
+    encoding = encoding or encoding_of(path, is_json=is_json)
     return io.TextIOWrapper(open_bytes(path), encoding, "surrogateescape")
 
 

@@ -1,5 +1,7 @@
 """Reads a source of any format as a stream of documents and bad records."""
 
+import codecs
+import io
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import PurePath
@@ -15,6 +17,7 @@ from setphrase.corpus.reading.decoding import (
     UNDECODED_REASON,
     UnreadableFileError,
     bounded_lines,
+    encoding_of,
     has_undecoded_bytes,
     open_bytes,
     open_text,
@@ -23,7 +26,7 @@ from setphrase.corpus.reading.decoding import (
 from setphrase.corpus.reading.delimited import read_delimited
 from setphrase.corpus.reading.fields import Row, documents_from_rows, resolve_fields
 from setphrase.corpus.reading.options import ReadOptions
-from setphrase.corpus.reading.sources import Source
+from setphrase.corpus.reading.sources import Source, Split
 
 _FORMAT_BY_SUFFIX = {
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl"),
@@ -32,6 +35,8 @@ _FORMAT_BY_SUFFIX = {
     **dict.fromkeys((".tsv", ".tab"), "tsv"),
     ".csv": "csv",
 }
+# Encodings in which a line feed is always the one byte.
+_BYTEWISE = ("ascii", "utf-8", "utf-8-sig", "cp1252", "iso8859-1")
 
 
 def read_source(source: Source, options: ReadOptions) -> Iterator[Record]:
@@ -58,9 +63,45 @@ def _format_of(source: Source) -> str:
     return "text"
 
 
+def splits_of(source: Source, options: ReadOptions, size: int) -> list[Source]:
+    """Parts of about this many bytes, if the file has a record a line and is not compressed."""
+    form = options.input_format or _format_of(source)
+    has_lines = options.lines if form == "text" else form == "jsonl" and _suffix(source) != ".json"
+    if (
+        source.size < 2 * size
+        or not has_lines
+        or source.path.suffix.lower() in COMPRESSION_SUFFIXES
+    ):
+        return [source]
+    splits, start, line = [], 0, 1
+    # Reading it whole will say what is wrong.
+    with suppress(OSError, UnreadableFileError), open_bytes(source.path) as stream:
+        encoding = options.encoding or encoding_of(source.path, is_json=form == "jsonl")
+        while codecs.lookup(encoding).name in _BYTEWISE and (block := stream.read(size)):
+            block += stream.readline(MAX_DOCUMENT_SIZE)
+            splits.append(source._replace(size=len(block), split=Split(start, line, encoding)))
+            start, line = start + len(block), line + block.count(b"\n")
+            line += block.count(b"\r") - block.count(b"\r\n") if b"\r" in block else 0
+            if start < source.size and not block.endswith(b"\n"):
+                break
+    return splits if start == source.size else [source]
+
+
 def _lines(source: Source, options: ReadOptions, *, is_json: bool = False) -> Iterator[str]:
+    if source.split:
+        with open_bytes(source.path) as file:
+            file.seek(source.split.start)
+            content = io.BytesIO(file.read(source.size))
+        yield from bounded_lines(
+            io.TextIOWrapper(content, source.split.encoding, "surrogateescape")
+        )
+        return
     with open_text(source.path, options.encoding, is_json=is_json) as stream:
         yield from bounded_lines(stream)
+
+
+def _first_line(source: Source) -> int:
+    return source.split.first_line if source.split else 1
 
 
 def _plain_text(source: Source, options: ReadOptions) -> Iterator[Record]:
@@ -70,7 +111,7 @@ def _plain_text(source: Source, options: ReadOptions) -> Iterator[Record]:
             raise UnreadableFileError(UNDECODED_REASON)
         yield Document(source.name, text, None, source.group)
         return
-    for number, line in enumerate(_lines(source, options), 1):
+    for number, line in enumerate(_lines(source, options), _first_line(source)):
         if has_undecoded_bytes(line):
             yield BadRecord(source.name, number, UNDECODED_REASON, line)
         elif line.strip():
@@ -93,7 +134,7 @@ def _json_rows(source: Source, options: ReadOptions) -> Iterator[Row | BadRecord
             for number, value in enumerate(whole if isinstance(whole, list) else [whole], 1):
                 yield _json_row(source, number, value)
             return
-    for number, line in enumerate(_lines(source, options, is_json=True), 1):
+    for number, line in enumerate(_lines(source, options, is_json=True), _first_line(source)):
         if line.strip():
             yield json_line(source, number, line)
 

@@ -1,4 +1,4 @@
-"""Reads a pipe a line at a time, without waiting for more than has arrived."""
+"""Reads text as it arrives: the lines of a pipe, and messages."""
 
 import codecs
 import io
@@ -7,13 +7,13 @@ from pathlib import Path
 
 from setphrase.corpus.documents import MAX_DOCUMENT_SIZE, BadRecord, Document, Record
 from setphrase.corpus.errors import SetphraseError
-from setphrase.corpus.reading.decoding import UNDECODED_REASON, has_undecoded_bytes
+from setphrase.corpus.reading.decoding import has_undecoded_bytes
 from setphrase.corpus.reading.fields import documents_from_rows
 from setphrase.corpus.reading.formats import json_line
 from setphrase.corpus.reading.options import ReadOptions
 from setphrase.corpus.reading.sources import Source
 
-_STDIN = Source(Path(), "stdin", "pipe:", 0)
+_NOWHERE = Path()
 
 
 def read_live(pipe: io.BufferedIOBase, options: ReadOptions) -> Iterator[list[Record]]:
@@ -37,11 +37,18 @@ def read_live(pipe: io.BufferedIOBase, options: ReadOptions) -> Iterator[list[Re
 
 
 def _record(line: str, number: int, options: ReadOptions) -> Record:
-    if has_undecoded_bytes(line):
-        return BadRecord(_STDIN.name, number, UNDECODED_REASON, line)
-    if (options.input_format or ("jsonl" if line.startswith("{") else "text")) == "text":
-        return Document(f"{_STDIN.name}:{number}", line.removesuffix("\r"))
+    return message_record(line.removesuffix("\r"), "stdin", number, options)
+
+
+def message_record(text: str, origin: str, number: int, options: ReadOptions) -> Record:
+    """Plain text, or JSON if it starts with `{`. Its id is `origin:number` unless it has one."""
+    if has_undecoded_bytes(text):
+        return BadRecord(origin, number, f"is not valid {options.encoding or 'UTF-8'}", text)
+    if (options.input_format or ("jsonl" if text.lstrip()[:1] == "{" else "text")) == "text":
+        return Document(f"{origin}:{number}", text)
+    source = Source(_NOWHERE, origin, "pipe:", 0)
     try:
-        return next(documents_from_rows(iter([json_line(_STDIN, number, line)]), _STDIN, options))
+        return next(documents_from_rows(iter([json_line(source, number, text)]), source, options))
     except SetphraseError as error:
-        return BadRecord(_STDIN.name, number, str(error).removeprefix("stdin "), line)
+        reason = str(error).removeprefix(origin).removeprefix(f":{number}:").strip()
+        return BadRecord(origin, number, reason, text)

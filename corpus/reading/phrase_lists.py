@@ -2,11 +2,11 @@
 
 import io
 import re
-from pathlib import Path
 
 from setphrase.corpus.documents import BadRecord, ListedPhrase
 from setphrase.corpus.errors import SetphraseError
 from setphrase.corpus.kinds import KINDS
+from setphrase.corpus.locations import Location
 from setphrase.corpus.reading.decoding import (
     UNDECODED_REASON,
     UnreadableFileError,
@@ -28,7 +28,7 @@ _KINDS = {kind.replace("-", ""): kind for kind in KINDS}
 _FORMULA_GUARD = re.compile(r"^'(?=[=+\-@])")
 
 
-def read_phrase_list(path: Path) -> list[ListedPhrase]:
+def read_phrase_list(path: Location) -> list[ListedPhrase]:
     """Any mistake is an error: a row passed over could be a rejection."""
     try:
         text = read_text(path, None)

@@ -7,12 +7,14 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import astuple
-from pathlib import Path
+from fnmatch import fnmatchcase
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from setphrase.corpus.errors import SetphraseError
+from setphrase.corpus.locations import Location, PathLike, RemotePath, locate
 from setphrase.corpus.reading.options import ReadOptions
 from setphrase.corpus.store.manifest import MANIFEST_NAME
 
@@ -20,8 +22,14 @@ STDIN = "-"
 _BLOCK = 2**20
 
 
+class Split(NamedTuple):
+    start: int
+    first_line: int
+    encoding: str
+
+
 class Source(NamedTuple):
-    path: Path
+    path: Location
     # As the user would write it: for messages and default ids.
     name: str
     # What makes it the same source in a later scan. A pipe has only its content.
@@ -29,17 +37,21 @@ class Source(NamedTuple):
     size: int
     # Its folder below the one that the user named.
     group: str | None = None
+    # If it is only part of its file. `size` is then the part's.
+    split: Split | None = None
 
     @property
     def is_piped(self) -> bool:
         return self.key.startswith("pipe:")
 
     def digest(self, options: ReadOptions) -> str:
-        """Changes with the content, and with how it is read."""
-        return _digest(self.path, repr([(i, v) for i, v in enumerate(astuple(options)) if v]))
+        """Changes with the content, and with how it is read. Empty if it can't be read."""
+        with suppress(OSError):
+            return _digest(self.path, repr([(i, v) for i, v in enumerate(astuple(options)) if v]))
+        return ""
 
 
-def _digest(path: Path, salt: str) -> str:
+def _digest(path: Location, salt: str) -> str:
     digest = hashlib.sha256(salt.encode())
     with path.open("rb", buffering=0) as stream:
         while block := stream.read(_BLOCK):
@@ -48,12 +60,16 @@ def _digest(path: Path, salt: str) -> str:
 
 
 @contextmanager
-def find_sources(inputs: Iterable[str | os.PathLike[str]]) -> Iterator[list[Source]]:
+def find_sources(inputs: Iterable[PathLike]) -> Iterator[list[Source]]:
     """Each file once, in a fixed order. Pipes are copied to files that last for the context."""
     with tempfile.TemporaryDirectory(prefix="setphrase-") as spool:
         sources: dict[str, Source] = {}
-        for given in (os.fspath(path) for path in inputs):
-            found = list(_expand(given, Path(spool) / str(len(sources))))
+        for given in inputs:
+            if isinstance(remote := locate(given), RemotePath):
+                given, found = str(remote), list(_listed(remote))
+            else:
+                given = given if isinstance(given, str) else str(given)
+                found = list(_expand(given, Path(spool) / str(len(sources))))
             if not found:
                 raise SetphraseError(f"There are no files to read in {given}.")
             for source in found:
@@ -85,6 +101,22 @@ def _expand(given: str, spool: Path) -> Iterator[Source]:
                 yield from _walk(match.resolve(), str(match), match.name, set())
     else:
         raise SetphraseError(f"No such file or folder: {given}")
+
+
+def _listed(given: RemotePath) -> Iterator[Source]:
+    """A file, or the files below a folder; a last part with `*` chooses among them by name."""
+    folder, pattern = (given.parent, given.name) if "*" in given.name else (given, "*")
+    if folder.is_file():
+        system, path = folder.resolved()
+        yield Source(folder, str(folder), str(folder), system.get_file_info(path).size)
+        return
+    entries = [(PurePosixPath(name), info) for name, info in folder.entries(recursive=True)]
+    stores = {name.parent for name, _ in entries if name.name == MANIFEST_NAME}
+    for name, info in entries:
+        is_hidden = any(part.startswith(".") for part in name.parts) or stores & {*name.parents}
+        if info.is_file and fnmatchcase(name.parts[0], pattern) and not is_hidden:
+            file, group = folder / str(name), "/".join(name.parts[:-1]) or None
+            yield Source(file, str(file), str(file), info.size, group)
 
 
 def _printable(name: str) -> str:

@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from dataclasses import dataclass, fields
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -51,8 +50,8 @@ class Index:
             writer.write(table)
 
     @classmethod
-    def map(cls, path: Path) -> "Index":
-        row = pa.ipc.open_file(pa.memory_map(str(path))).get_batch(0)
+    def map(cls, content: pa.Buffer) -> "Index":
+        row = pa.ipc.open_file(content).get_batch(0)
         return cls(row["vocabulary"].values, *(row[name].values.to_numpy() for name in _ARRAYS))
 
     def _place(self, word: str) -> int:

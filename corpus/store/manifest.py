@@ -2,9 +2,9 @@
 
 import json
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
 
 from setphrase.corpus.errors import SetphraseError
+from setphrase.corpus.locations import Location
 
 FORMAT_VERSION = 1
 MANIFEST_NAME = "setphrase-store.json"
@@ -52,18 +52,31 @@ class Segment:
 
 
 @dataclass(frozen=True)
+class Run:
+    """Changes to the counts: files in each count table, which share no key."""
+
+    names: list[str]
+    # Of pairs.
+    rows: int
+
+
+@dataclass(frozen=True)
 class Manifest:
     settings: Settings = field(default_factory=Settings)
     commit: int = 0
     segments: list[Segment] = field(default_factory=list)
-    # For each commit that changed the counts, its files in the count tables, which share no key.
-    runs: list[list[str]] = field(default_factory=list)
+    runs: list[Run] = field(default_factory=list)
+    # For each "topic:partition", the offset of the first message that isn't in the counts.
+    offsets: dict[str, int] = field(default_factory=dict)
     # Once there are particles, every later commit moves them.
     particles: str | None = None
 
     def files(self) -> set[str]:
         files = {
-            file_of(table, name) for table in COUNT_TABLES for run in self.runs for name in run
+            file_of(table, name)
+            for table in COUNT_TABLES
+            for run in self.runs
+            for name in run.names
         }
         for segment in self.segments:
             files.update(file_of(table, segment.name) for table in SEGMENT_TABLES)
@@ -76,7 +89,7 @@ class Manifest:
         return json.dumps(content, indent=1)
 
     @classmethod
-    def read(cls, store: Path) -> "Manifest":
+    def read(cls, store: Location) -> "Manifest":
         try:
             content = json.loads((store / MANIFEST_NAME).read_bytes())
             if content["format"] > FORMAT_VERSION:
@@ -85,8 +98,9 @@ class Manifest:
                     f"{FORMAT_VERSION}. Upgrade setphrase."
                 )
             segments = [Segment(**segment) for segment in content["segments"]]
-            plain = {name: content[name] for name in ("commit", "runs", "particles")}
-            return cls(Settings(**content["settings"]), segments=segments, **plain)
+            plain = {name: content[name] for name in ("commit", "offsets", "particles")}
+            runs = [Run(**run) for run in content["runs"]]
+            return cls(Settings(**content["settings"]), segments=segments, runs=runs, **plain)
         except (FileNotFoundError, NotADirectoryError) as error:
             raise SetphraseError(
                 f"{store} is not a store. Make one with: setphrase scan INPUT -o {store}"

@@ -61,6 +61,20 @@ class Stretch(NamedTuple):
     documents: int
     is_last: bool
 
+    @classmethod
+    def of_topic(cls, topic: str, documents: int) -> "Stretch":
+        return cls(f"topic:{topic}", "", 0, documents, True)
+
+    @property
+    def is_of_topic(self) -> bool:
+        return self.source.startswith("topic:")
+
+    def between(self, start: int, end: int) -> "Stretch":
+        """Those of its documents whose numbers within it lie in this range."""
+        start, last = max(0, start), min(end, self.documents)
+        is_last = self.is_last and end >= self.documents
+        return Stretch(self.source, self.digest, self.first + start, last - start, is_last)
+
 
 def table_of(name: str, rows: Sequence[tuple[object, ...]]) -> pa.Table:
     schema = SCHEMAS[name]

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TypeVar
 
 import pyarrow as pa
@@ -12,6 +11,7 @@ import pyarrow.parquet as pq
 
 from setphrase.corpus.errors import SetphraseError
 from setphrase.corpus.files import whole_file
+from setphrase.corpus.locations import Location, arrow_file, mapped
 from setphrase.corpus.store.index import Index
 from setphrase.corpus.store.manifest import Manifest, Segment, file_of
 from setphrase.corpus.store.schemas import SCHEMAS
@@ -26,15 +26,15 @@ class DamagedStoreError(SetphraseError):
 
 @dataclass(frozen=True)
 class Snapshot:
-    path: Path
+    path: Location
     manifest: Manifest
 
     @classmethod
-    def latest(cls, path: Path) -> "Snapshot":
+    def latest(cls, path: Location) -> "Snapshot":
         return cls(path, Manifest.read(path))
 
     @contextmanager
-    def _opening(self, table: str, name: str) -> Iterator[Path]:
+    def _opening(self, table: str, name: str) -> Iterator[Location]:
         path = self.path / file_of(table, name)
         try:
             yield path
@@ -45,11 +45,11 @@ class Snapshot:
 
     def index(self, segment: Segment) -> Index:
         with self._opening("index", segment.name) as path:
-            return Index.map(path)
+            return Index.map(mapped(path))
 
     def content(self, table: str, name: str) -> pa.Buffer:
         with self._opening(table, name) as path:
-            return pa.memory_map(str(path)).read_buffer()
+            return mapped(path)
 
     def read_cached(self, name: str) -> bytes:
         return (self.path / _CACHE / name).read_bytes()
@@ -70,24 +70,23 @@ class Snapshot:
     def read(self, table: str, names: Sequence[str], columns: list[str] | None = None) -> pa.Table:
         parts = []
         for name in names:
-            with self._opening(table, name) as path, pq.ParquetFile(path) as file:
-                parts.append(file.read(columns))
+            with self._opening(table, name) as path, arrow_file(path, "rb") as file:
+                parts.append(pq.ParquetFile(file).read(columns))
         empty = SCHEMAS[table].empty_table()
         return pa.concat_tables(parts or [empty.select(columns or empty.column_names)])
+
+    def blocks(self, table: str, names: Sequence[str]) -> Iterator[pa.RecordBatch]:
+        for name in names:
+            with self._opening(table, name) as path, arrow_file(path, "rb") as file:
+                yield from pq.ParquetFile(file).iter_batches(2**20)
 
     def spans(self, columns: list[str] | None = None) -> pa.Table:
         return self.read("spans", [s.spans for s in self.manifest.segments if s.spans], columns)
 
     def counts(self, table: str) -> pa.Table:
         """A count table with a row for each key: the sum of every commit's changes."""
-        rows = self.read(table, [name for run in self.manifest.runs for name in run])
-        if len(self.manifest.runs) < 2 or not len(rows):
-            return rows
-        # The last two columns are the amounts.
-        keys, amounts = rows.column_names[:-2], rows.column_names[-2:]
-        sums = rows.unify_dictionaries().group_by(keys).aggregate([(a, "sum") for a in amounts])
-        sums = sums.select([*keys, *(f"{a}_sum" for a in amounts)]).rename_columns(keys + amounts)
-        return sums.filter(pc.greater(sums["count"], 0))
+        rows = self.read(table, [name for run in self.manifest.runs for name in run.names])
+        return rows if len(self.manifest.runs) < 2 else summed(rows)
 
     @property
     def words(self) -> int:
@@ -98,7 +97,17 @@ class Snapshot:
         return sum(segment.documents for segment in self.manifest.segments)
 
 
-def query(path: Path, ask: Callable[[Snapshot], Result]) -> Result:
+def summed(rows: pa.Table) -> pa.Table:
+    """A row for each key whose changes don't cancel. The last two columns are the amounts."""
+    if not len(rows):
+        return rows
+    keys, amounts = rows.column_names[:-2], rows.column_names[-2:]
+    sums = rows.unify_dictionaries().group_by(keys).aggregate([(a, "sum") for a in amounts])
+    sums = sums.select([*keys, *(f"{a}_sum" for a in amounts)]).rename_columns(keys + amounts)
+    return sums.filter(pc.or_(*(pc.not_equal(sums[amount], 0) for amount in amounts)))
+
+
+def query(path: Location, ask: Callable[[Snapshot], Result]) -> Result:
     """Answer from one commit. Readers take no lock: if a writer retires a file, start again."""
     while True:
         snapshot = Snapshot.latest(path)

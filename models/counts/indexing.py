@@ -1,10 +1,12 @@
 """Builds a segment's index from tokens, or from part of another index."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from setphrase.corpus.arrays import Bools, Ints, offsets_of
+from setphrase.corpus.arrays import Bools, Ints, lengths_of, offsets_of
 from setphrase.corpus.compiled import LOOKAHEAD, kernel, prefetch
 from setphrase.corpus.hashing import hash_runs, word_hashes
 from setphrase.corpus.store.index import (
@@ -60,6 +62,15 @@ def select_documents(index: Index, is_selected: Bools) -> Index:
     kept = np.repeat(is_selected, sizes)
     columns = (column[kept] for column in (index.tokens, index.starts, index.lengths, index.cases))
     return _index(index.vocabulary, offsets_of(sizes[is_selected]), *columns)
+
+
+def join_indexes(indexes: Sequence[Index]) -> Index:
+    vocabulary, ids = sorted_distinct(pa.concat_arrays([index.vocabulary for index in indexes]))
+    bases = offsets_of(lengths_of([index.vocabulary for index in indexes]))
+    stream = [ids[base + index.tokens] for base, index in zip(bases, indexes, strict=False)]
+    sizes = np.concatenate([np.diff(index.document_offsets) for index in indexes])
+    layout = zip(*((index.starts, index.lengths, index.cases) for index in indexes), strict=True)
+    return _index(vocabulary, offsets_of(sizes), *map(np.concatenate, (stream, *layout)))
 
 
 def _index(

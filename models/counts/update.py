@@ -8,14 +8,14 @@ import numpy as np
 import pyarrow as pa
 
 from setphrase.corpus.arrays import Bools, offsets_of
-from setphrase.corpus.documents import Document
 from setphrase.corpus.store.index import Index
 from setphrase.corpus.store.manifest import Segment
-from setphrase.corpus.store.schemas import Stretch, stretches_of, table_of
+from setphrase.corpus.store.schemas import Stretch, documents_of, stretches_of, table_of
 from setphrase.corpus.store.snapshot import Snapshot
 from setphrase.corpus.store.writer import Staging, new_name
 from setphrase.corpus.tokens.tokeniser import tokenise
 from setphrase.models.counts.indexing import index_tokens, select_documents
+from setphrase.models.counts.intake import Share
 from setphrase.models.counts.ngrams import count_ngrams
 from setphrase.models.counts.pairs import count_pairs
 from setphrase.models.counts.vocabulary import Change, share_vocabulary
@@ -26,15 +26,15 @@ from setphrase.models.crew import Place, Progress, Task
 class UpdateJob:
     snapshot: Snapshot
     staging: Staging
-    documents: list[Document]
-    stretches: list[Stretch]
-    # Stored segments that this shard looks after: those that lose some sources, and the rest.
-    shrinking: list[tuple[Segment, set[str]]]
+    share: Share
+    # This shard's stored segments: those that keep only some documents, and the rest.
+    shrinking: list[tuple[Segment, Bools]]
     unchanged: list[Segment]
 
 
 class Staged(NamedTuple):
     run: str
+    rows: int
     added: Segment | None
     # What is left of each shrinking segment, by its old name.
     remainders: dict[str, Segment | None]
@@ -42,21 +42,26 @@ class Staged(NamedTuple):
 
 def update(place: Place, job: UpdateJob) -> Task[Staged]:
     """Progress is reported in characters of the job's documents."""
-    settings, size = job.snapshot.manifest.settings, sum(len(d.text) for d in job.documents)
+    documents = job.share.documents + [
+        document
+        for parcel, first, rows in job.share.parcels
+        for document in documents_of(job.staging.read("documents", parcel).slice(first, rows))
+    ]
+    settings, size = job.snapshot.manifest.settings, sum(len(d.text) for d in documents)
     changes, unchanged = [], [job.snapshot.index(segment) for segment in job.unchanged]
     added, remainders = None, {}
-    if job.documents:
+    if documents:
         name = new_name()
         with ThreadPoolExecutor(1) as pool:
             # Writing needs no GIL, so it fills the time in which shards take turns to tokenise.
-            table = table_of("documents", job.documents)
+            table = table_of("documents", documents)
             stored = pool.submit(job.staging.write, "documents", name, [table])
-            index = index_tokens(tokenise(job.documents, settings.language))
+            index = index_tokens(tokenise(documents, settings.language))
             stored.result()
-        added = _stage(job.staging, name, index, job.stretches)
+        added = stage_segment(job.staging, name, index, job.share.stretches)
         changes.append(Change(index, +1))
-    for segment, sources in job.shrinking:
-        removed, kept, remainders[segment.name] = _shrink(job, segment, sources)
+    for segment, stays in job.shrinking:
+        removed, kept, remainders[segment.name] = _shrink(job, segment, stays)
         changes.append(Change(removed, -1))
         unchanged.append(kept)
     yield Progress(0.4 * size)
@@ -64,38 +69,39 @@ def update(place: Place, job: UpdateJob) -> Task[Staged]:
     run = new_name()
     vocabulary = yield from share_vocabulary(place, changes)
     pairs = yield from count_pairs(place, changes, vocabulary, settings.window)
-    job.staging.write("pairs", run, pairs)
+    pair_rows = job.staging.write("pairs", run, pairs)
     yield Progress(0.4 * size)
 
     rows = yield from count_ngrams(place, changes, unchanged, vocabulary, settings.ngram_floor)
     job.staging.write("words", run, [rows.words])
     job.staging.write("ngrams", run, [rows.ngrams])
     yield Progress(0.2 * size)
-    return Staged(run, added, remainders)
+    return Staged(run, pair_rows, added, remainders)
 
 
-def _stage(staging: Staging, name: str, index: Index, stretches: list[Stretch]) -> Segment:
+def stage_segment(staging: Staging, name: str, index: Index, stretches: list[Stretch]) -> Segment:
     with staging.create("index", name) as sink:
         index.write(sink)
     staging.write("sources", name, [table_of("sources", stretches)])
     return Segment(name, len(index.document_offsets) - 1, len(index.suffixes))
 
 
-def _shrink(
-    job: UpdateJob, segment: Segment, sources: set[str]
-) -> tuple[Index, Index, Segment | None]:
+def _shrink(job: UpdateJob, segment: Segment, stays: Bools) -> tuple[Index, Index, Segment | None]:
     """The text that leaves, the text that stays, and the staged segment that holds the latter."""
     stretches = stretches_of(job.snapshot.read("sources", [segment.name]))
-    stays = np.repeat(
-        [s.source not in sources for s in stretches], [s.documents for s in stretches]
-    )
+    bounds = offsets_of(stays)[offsets_of(np.array([s.documents for s in stretches]))]
+    left = [
+        s._replace(documents=n)
+        for s, n in zip(stretches, np.diff(bounds).tolist(), strict=True)
+        if n
+    ]
     index = job.snapshot.index(segment)
     removed, kept = select_documents(index, ~stays), select_documents(index, stays)
     if not stays.any():
         return removed, kept, None
     name, documents = new_name(), job.snapshot.read("documents", [segment.name])
     job.staging.write("documents", name, [documents.filter(stays)])
-    remainder = _stage(job.staging, name, kept, [s for s in stretches if s.source not in sources])
+    remainder = stage_segment(job.staging, name, kept, left)
     remainder = replace(remainder, embedded=segment.embedded)
     if segment.spans:
         spans = _surviving_spans(job.snapshot.read("spans", [segment.spans]), stays)

@@ -21,7 +21,11 @@ def evaluate(labeller: Labeller, sentences: Sequence[AnnotatedSentence]) -> list
         [sentence.words for sentence in sentences], sentences_per_document=[1] * len(sentences)
     )
     predictions = [
-        [Expression(tuple(at - base for at in mark.members), mark.span["kind"]) for mark in marks]
+        [
+            Expression(tuple(at - base for at in mark.members), mark.span["kind"])
+            for mark in marks
+            if mark.span["source"] == "model"
+        ]
         for base, marks in zip(
             tokens.sentence_offsets.tolist(), labeller.mark(tokens), strict=False
         )

@@ -9,11 +9,14 @@ from typing import Any
 import numpy as np
 
 from setphrase.corpus.errors import SetphraseError
+from setphrase.corpus.locations import Location
 from setphrase.models.identifier.lemmas import Lemmas
 
 FORMAT_VERSION = 1
 SHIPPED_MODEL = Path(__file__).parent.parent / "english"
 CARD, NETWORK, TABLES, PIPELINE = "model.json", "network.onnx", "tables.npz", "spacy"
+# A refreshed model's folder holds its versions, and a file that names the current one.
+VERSIONS, CURRENT = "versions", "current"
 
 
 def pack(strings: Any) -> np.ndarray[Any, Any]:
@@ -38,13 +41,26 @@ def shipped_lemmas(language: str) -> Lemmas:
         return lemmas_in(tables)
 
 
-def check_destination(folder: Path) -> None:
+def check_destination(folder: Location) -> None:
+    if (folder / CURRENT).exists():
+        raise SetphraseError(f"{folder} holds the versions of a refreshed model. Choose another.")
     is_empty = folder.is_dir() and not any(folder.iterdir())
     if folder.exists() and not is_empty and not all((folder / f).exists() for f in (CARD, TABLES)):
         raise SetphraseError(f"{folder} exists and is not a model. Choose a new or empty folder.")
 
 
-def read_card(folder: Path) -> dict[str, Any]:
+def current_model(folder: Location) -> Location:
+    """The folder itself, unless it holds versions."""
+    try:
+        name = (folder / CURRENT).read_bytes().decode(errors="replace").strip()
+    except (FileNotFoundError, NotADirectoryError):
+        return folder
+    if not name.isdigit():
+        raise SetphraseError(f"The model {folder} is damaged: {CURRENT} names no version.")
+    return folder / VERSIONS / name
+
+
+def read_card(folder: Location) -> dict[str, Any]:
     try:
         card: dict[str, Any] = json.loads((folder / CARD).read_bytes())
         if card["format"] > FORMAT_VERSION:

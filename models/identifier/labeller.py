@@ -1,18 +1,17 @@
 """The one labeller behind every interface."""
 
-import os
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from setphrase.corpus.arrays import Ints
-from setphrase.corpus.documents import Document
+from setphrase.corpus.documents import Document, ListedPhrase
 from setphrase.corpus.errors import SetphraseError
+from setphrase.corpus.locations import PathLike, locate
 from setphrase.corpus.tokens.batch import Tokens
 from setphrase.corpus.tokens.tokeniser import tokenise
 from setphrase.models.identifier.decoder import DEFAULT_THRESHOLD, decode
@@ -36,7 +35,6 @@ from setphrase.models.identifier.spans import (
 )
 from setphrase.models.identifier.syntax import parse
 
-PathLike = str | os.PathLike[str]
 BATCH_CHARACTERS = 2**18
 # Features take far more room than tokens, so a long document gets them a slice at a time.
 _SLICE_TOKENS = 2**18
@@ -103,7 +101,7 @@ class Labeller:
     model: a model's folder; by default the English one in the package.
     threshold: the least score of a span.
     lexicon: a file of phrases to mark, or never to mark.
-    store: a store whose phrases are marked too.
+    store: a store whose phrases are marked too, in place of any that a refreshed model has.
     """
 
     def __init__(
@@ -116,7 +114,7 @@ class Labeller:
     ) -> None:
         if not _MIN_THRESHOLD <= threshold <= 1:
             raise SetphraseError(f"A threshold is from {_MIN_THRESHOLD} to 1, not {threshold}.")
-        self.model = load_model(Path(model or SHIPPED_MODEL))
+        self.model = load_model(locate(model or SHIPPED_MODEL))
         self.threshold = threshold
         self._network = onnx_network(self.model.network)
         lemmas, language = self.model.knowledge.lemmas, self.model.knowledge.language
@@ -125,15 +123,18 @@ class Labeller:
             # Imported here, as the store's is, because Arrow would slow every other start.
             from setphrase.corpus.reading.phrase_lists import read_phrase_list
 
-            entries = read_phrase_list(Path(lexicon))
+            entries = read_phrase_list(locate(lexicon))
             self._lexicon = PhraseMatcher(entries, lemmas, language, Source("lexicon"))
+        phrases = self.model.knowledge.phrases
         if store:
+            from setphrase.corpus.store.snapshot import query
             from setphrase.models.phrases.for_labelling import corpus_phrases
 
-            entries, citations, scores = corpus_phrases(Path(store), language, threshold)
-            self._corpus = PhraseMatcher(
-                entries, lemmas, language, Source("corpus", citations, scores)
-            )
+            phrases = query(locate(store), lambda snapshot: corpus_phrases(snapshot, language))
+        if phrases := [phrase for phrase in phrases if phrase.score >= threshold]:
+            source = Source("corpus", [p.citation for p in phrases], [p.score for p in phrases])
+            entries = [ListedPhrase(phrase.spelling, phrase.kind) for phrase in phrases]
+            self._corpus = PhraseMatcher(entries, lemmas, language, source)
 
     def label(self, text: str, id: str | None = None) -> LabelledDocument:
         return self.label_batch([Document(id, text)]).records()[0]

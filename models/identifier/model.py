@@ -1,17 +1,21 @@
 """A trained model, and its way to and from a folder."""
 
 import hashlib
+import io
 import json
-import shutil
 import tempfile
 import zipfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from setphrase.corpus.documents import CorpusPhrase
 from setphrase.corpus.errors import SetphraseError
+from setphrase.corpus.files import whole_file
+from setphrase.corpus.locations import Location, copy_tree, remove_tree
 from setphrase.models.identifier.features import WordStatistics
 from setphrase.models.identifier.folder import (
     CARD,
@@ -20,6 +24,7 @@ from setphrase.models.identifier.folder import (
     PIPELINE,
     TABLES,
     check_destination,
+    current_model,
     lemmas_in,
     pack,
     read_card,
@@ -48,6 +53,8 @@ class Knowledge:
     # The sorted stems of each expression annotated in training, to tell unseen ones.
     seen: frozenset[str]
     pipeline: "Language | None" = None
+    # Of the store that it was last refreshed from.
+    phrases: Sequence[CorpusPhrase] = ()
 
 
 @dataclass(frozen=True)
@@ -75,6 +82,7 @@ def _tables(knowledge: Knowledge) -> dict[str, Any]:
         "frame_finals": knowledge.frames.is_final,
         "invariant": pack(sorted(knowledge.invariant)),
         "seen": pack(sorted(knowledge.seen)),
+        "phrases": pack(map(json.dumps, knowledge.phrases)),
     }
 
 
@@ -98,52 +106,60 @@ def _knowledge(tables: dict[str, Any], language: str, pipeline: "Language | None
         frozenset(unpack(tables["invariant"])),
         frozenset(unpack(tables["seen"])),
         pipeline,
+        [CorpusPhrase(*json.loads(line)) for line in unpack(tables.get("phrases", pack([])))],
     )
 
 
 def save_model(
-    folder: Path, knowledge: Knowledge, network: bytes, training: dict[str, Any]
+    folder: Location, knowledge: Knowledge, network: bytes, training: dict[str, Any]
 ) -> None:
     """Replace the model's own files, the card last. Its checksums expose a half-written model."""
     check_destination(folder)
     folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent) as temporary:
-        draft = Path(temporary)
-        (draft / NETWORK).write_bytes(network)
-        np.savez_compressed(draft / TABLES, **_tables(knowledge))
-        checksums = {name: _checksum((draft / name).read_bytes()) for name in (NETWORK, TABLES)}
-        card = {
-            "format": FORMAT_VERSION,
-            "version": f"{knowledge.language}-{_checksum(str(checksums).encode())[:10]}",
-            "language": knowledge.language,
-            "uses_spacy": knowledge.pipeline is not None,
-            "sha256": checksums,
-            "training": training,
-        }
-        (draft / CARD).write_text(json.dumps(card, indent=1) + "\n")
-        names = [NETWORK, TABLES, CARD]
-        if knowledge.pipeline is not None:
-            knowledge.pipeline.to_disk(draft / PIPELINE)
-            shutil.rmtree(folder / PIPELINE, ignore_errors=True)
-            names.insert(0, PIPELINE)
-        for name in names:
-            (draft / name).replace(folder / name)
+    np.savez_compressed(tables := io.BytesIO(), **_tables(knowledge))
+    contents = {NETWORK: network, TABLES: tables.getvalue()}
+    checksums = {name: _checksum(content) for name, content in contents.items()}
+    version = f"{knowledge.language}-{_checksum(str(checksums).encode())[:10]}"
+    card = {
+        "format": FORMAT_VERSION,
+        "version": version,
+        "language": knowledge.language,
+        "uses_spacy": knowledge.pipeline is not None,
+        "sha256": checksums,
+        "training": training,
+    }
+    if knowledge.pipeline is not None:
+        with tempfile.TemporaryDirectory(prefix="setphrase-") as draft:
+            knowledge.pipeline.to_disk(draft)
+            remove_tree(folder / PIPELINE)
+            copy_tree(Path(draft), folder / PIPELINE)
+    for name, content in (contents | {CARD: json.dumps(card, indent=1).encode() + b"\n"}).items():
+        with whole_file(folder / name) as stream:
+            stream.write(content)
+
+
+def _pipeline_in(folder: Location) -> "Language":
+    if isinstance(folder, Path):
+        return load_pipeline(folder)
+    with tempfile.TemporaryDirectory(prefix="setphrase-") as copy:
+        copy_tree(folder, Path(copy))
+        return load_pipeline(Path(copy))
 
 
 def _checksum(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def load_model(folder: Path) -> Model:
-    card = read_card(folder)
+def load_model(folder: Location) -> Model:
+    card = read_card(folder := current_model(folder))
     try:
         contents = {name: (folder / name).read_bytes() for name in (NETWORK, TABLES)}
         for name, content in contents.items():
             if _checksum(content) != card["sha256"][name]:
                 raise ValueError(f"{name} doesn't match its checksum")
-        with np.load(folder / TABLES, allow_pickle=False) as archive:
+        with np.load(io.BytesIO(contents[TABLES]), allow_pickle=False) as archive:
             tables = dict(archive)
-        pipeline = load_pipeline(folder / PIPELINE) if card["uses_spacy"] else None
+        pipeline = _pipeline_in(folder / PIPELINE) if card["uses_spacy"] else None
         knowledge = _knowledge(tables, card["language"], pipeline)
     except (OSError, KeyError, ValueError, zipfile.BadZipFile) as error:
         raise SetphraseError(f"The model {folder} is damaged: {error}") from error

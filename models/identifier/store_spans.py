@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from pathlib import Path
 
+from setphrase.corpus.locations import Location
 from setphrase.corpus.store.manifest import Segment
 from setphrase.corpus.store.schemas import documents_of, table_of
 from setphrase.corpus.store.snapshot import Snapshot
@@ -19,12 +19,12 @@ class _Job:
     staging: Staging
     segment: Segment | None
     # None is the shipped model, wherever the package is on the shard's machine.
-    model: Path | None
+    model: Location | None
     version: str
 
 
 @lru_cache(maxsize=1)
-def _labeller(model: Path | None, version: str) -> Labeller:
+def _labeller(model: Location | None, version: str) -> Labeller:
     return Labeller(model)
 
 
@@ -53,7 +53,7 @@ def label_segments(
     writer: Writer,
     crew: Crew,
     segments: list[Segment],
-    model: Path | None,
+    model: Location | None,
     version: str,
     on_progress: Callable[[float], object],
 ) -> None:

@@ -3,9 +3,9 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -44,6 +44,11 @@ class Part:
             self.rows[numbers]
         )
 
+    def times(self) -> Any:
+        """In UTC, as NumPy's; NaT where there is none."""
+        times = self.documents(np.arange(len(self.rows)), ["time"])["time"]
+        return times.cast(pa.timestamp("us")).to_numpy()
+
     def spans(self, columns: list[str]) -> pa.Table:
         """With `document` as a number in this part."""
         names = [self.segment.spans] if self.segment.spans else []
@@ -57,23 +62,44 @@ class Part:
 class Corpus:
     def __init__(self, snapshot: Snapshot, group: str | None = None) -> None:
         self.snapshot, self.language = snapshot, snapshot.manifest.settings.language
-        chosen: list[tuple[Segment, Index, Ints]] = [
-            (segment, snapshot.index(segment), np.arange(segment.documents))
-            for segment in snapshot.manifest.segments
-        ]
+        segments = snapshot.manifest.segments
+        self._hold([(s, snapshot.index(s), np.arange(s.documents)) for s in segments])
         if group is not None:
-            chosen = _in_group(snapshot, group)
+            self._narrow(self.each(lambda part: _in_group(part, group)))
+            if not self.parts:
+                known = ", ".join(map(repr, groups_of(snapshot)[:20])) or "none"
+                raise SetphraseError(
+                    f"{snapshot.path} has no group {group!r}. Its groups: {known}."
+                )
+
+    def only(self, chosen: list[Bools]) -> "Corpus":
+        """These documents of each part."""
+        (narrower := copy(self))._narrow(chosen)
+        return narrower
+
+    def _narrow(self, chosen: list[Bools]) -> None:
+        from setphrase.models.counts.indexing import select_documents
+
+        def narrowed(pair: tuple[Part, Bools]) -> tuple[Segment, Index, Ints]:
+            part, own = pair
+            index = part.index if own.all() else select_documents(part.index, own)
+            return part.segment, index, part.rows[own]
+
+        pairs = [(part, own) for part, own in zip(self.parts, chosen, strict=True) if own.any()]
+        self._hold(in_parallel(narrowed, pairs))
+
+    def _hold(self, chosen: list[tuple[Segment, Index, Ints]]) -> None:
         digests = [index.digests for _, index, _ in chosen]
         repeats = _repeats(np.concatenate([np.empty(0, np.uint64), *digests]))
         bounds = offsets_of(np.array([len(part) for part in digests]))
         self.parts = [
-            Part(snapshot, *part, repeats[bounds[at] : bounds[at + 1]])
+            Part(self.snapshot, *part, repeats[bounds[at] : bounds[at + 1]])
             for at, part in enumerate(chosen)
         ]
         self.words = sum(len(part.index.suffixes) for part in self.parts)
         self.documents = int(bounds[-1])
 
-    @cached_property
+    @property
     def copies(self) -> int:
         return sum(int(part.is_copy.sum()) for part in self.parts)
 
@@ -109,23 +135,10 @@ def groups_of(snapshot: Snapshot) -> list[str]:
     return sorted(groups.drop_null().unique().to_pylist())
 
 
-def _in_group(snapshot: Snapshot, group: str) -> list[tuple[Segment, Index, Ints]]:
-    from setphrase.models.counts.indexing import select_documents
-
-    def choose(segment: Segment) -> tuple[Segment, Index, Ints] | None:
-        groups = snapshot.read("documents", [segment.name], ["group"])["group"]
-        is_chosen = pc.equal(groups, group).fill_null(False).to_numpy()
-        if not is_chosen.any():
-            return None
-        index = snapshot.index(segment)
-        index = index if is_chosen.all() else select_documents(index, is_chosen)
-        return segment, index, np.flatnonzero(is_chosen)
-
-    chosen = [part for part in in_parallel(choose, snapshot.manifest.segments) if part]
-    if not chosen:
-        known = ", ".join(map(repr, groups_of(snapshot)[:20])) or "none"
-        raise SetphraseError(f"{snapshot.path} has no group {group!r}. Its groups: {known}.")
-    return chosen
+def _in_group(part: Part, group: str) -> Bools:
+    groups = part.documents(np.arange(len(part.rows)), ["group"])["group"]
+    is_chosen: Bools = pc.equal(groups, group).fill_null(False).to_numpy()
+    return is_chosen
 
 
 def _repeats(digests: Ints) -> Ints:

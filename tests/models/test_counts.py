@@ -8,7 +8,7 @@ import pytest
 from files import write_jsonl
 
 import setphrase
-from setphrase.api import scanning
+from setphrase.api import crews
 from setphrase.models.counts import pairs
 from setphrase.models.crew import thread_crew
 
@@ -16,7 +16,7 @@ from setphrase.models.crew import thread_crew
 @pytest.fixture
 def shards(monkeypatch):
     def use(count):
-        monkeypatch.setattr(scanning, "thread_crew", lambda _: thread_crew(count))
+        monkeypatch.setattr(crews, "thread_crew", lambda _: thread_crew(count))
 
     return use
 

@@ -60,7 +60,10 @@ def test_a_lost_actor_is_a_clear_error():
         yield place.gather(None)
         os._exit(1)
 
-    with shards.actor_crew(2, None) as crew, pytest.raises(setphrase.SetphraseError, match="lost"):
+    with (
+        shards.actor_crew(2, None) as crew,
+        pytest.raises(setphrase.SetphraseError, match="lost 4 times"),
+    ):
         crew.run(task, [None, None])
 
 

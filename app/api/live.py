@@ -1,0 +1,152 @@
+"""Runs the two services that read a Kafka topic, until they are told to stop."""
+
+import asyncio
+import signal
+import threading
+from collections.abc import Callable, Coroutine
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from setphrase.corpus.durations import Duration, seconds_in
+from setphrase.corpus.locations import PathLike, locate
+from setphrase.corpus.reading.options import ReadOptions
+from setphrase.models.identifier.decoder import DEFAULT_THRESHOLD
+from setphrase.stream.connection import Connection, check_topic_names
+from setphrase.stream.messages import MAX_MESSAGE_BYTES
+from setphrase.stream.monitoring import Monitoring
+
+# Seconds without progress before a service is unhealthy. A commit may include a long compaction.
+_STREAM_PATIENCE, _INGEST_PATIENCE = 60, 900
+# Of text in a commit. Less than a scan's, since it is labelled before the next is read.
+_INGEST_MEGABYTES = 8
+
+
+def _until_signalled(serve: Callable[[asyncio.Event], Coroutine[Any, Any, None]]) -> None:
+    async def run() -> None:
+        stop, loop, handlers = asyncio.Event(), asyncio.get_running_loop(), {}
+
+        def on_signal(number: int, frame: object) -> None:
+            # A second one isn't waited for.
+            signal.signal(number, signal.SIG_DFL)
+            loop.call_soon_threadsafe(stop.set)
+
+        if threading.current_thread() is threading.main_thread():
+            handlers = {n: signal.signal(n, on_signal) for n in (signal.SIGINT, signal.SIGTERM)}
+        try:
+            await serve(stop)
+        finally:
+            for number, handler in handlers.items():
+                signal.signal(number, handler or signal.SIG_DFL)
+
+    asyncio.run(run())
+
+
+def _connection(broker: str, config: str | Path | None, *topics: str) -> Connection:
+    """Fails now if it is going to, before anything slow is loaded or any store is made."""
+
+    async def check() -> None:
+        async with connection.admin() as cluster:
+            await cluster.require(topics[0])
+
+    check_topic_names(*topics)
+    connection = Connection.to(broker, Path(config) if config else None)
+    asyncio.run(check())
+    return connection
+
+
+def stream(
+    broker: str,
+    topic: str,
+    output: str,
+    *,
+    dead_letter: str | None = None,
+    group: str | None = None,
+    model: PathLike | None = None,
+    lexicon: PathLike | None = None,
+    store: PathLike | None = None,
+    threshold: float = DEFAULT_THRESHOLD,
+    max_message_bytes: int = MAX_MESSAGE_BYTES,
+    kafka_config: str | Path | None = None,
+    metrics: str = "0",
+    **reading: Any,
+) -> None:
+    from setphrase.models.identifier.reloading import ReloadingLabeller
+    from setphrase.stream.labelling import Route, label_topic
+
+    route = Route(
+        topic=topic,
+        output=output,
+        dead_letter=dead_letter or f"{output}-dead",
+        group=group or f"setphrase-{topic}-{output}",
+        options=ReadOptions(**reading),
+        max_message_bytes=max_message_bytes,
+    )
+    connection = _connection(broker, kafka_config, topic, output, route.dead_letter)
+    paths = (locate(path) if path else None for path in (model, lexicon))
+    labeller = ReloadingLabeller(*paths, store=store, threshold=threshold)
+    with (monitoring := Monitoring(_STREAM_PATIENCE)).served(metrics):
+        _until_signalled(lambda stop: label_topic(connection, route, labeller, monitoring, stop))
+
+
+def ingest(
+    broker: str,
+    topic: str,
+    store: PathLike,
+    *,
+    workers: int | None = None,
+    address: str | None = None,
+    label: bool = True,
+    model: PathLike | None = None,
+    embed: bool = True,
+    lang: str | None = None,
+    window: int | None = None,
+    batch_size: float | None = None,
+    commit_every: Duration = "2s",
+    retain: Duration | None = None,
+    until_end: bool = False,
+    trends: str | None = None,
+    trends_every: Duration = "1m",
+    max_message_bytes: int = MAX_MESSAGE_BYTES,
+    kafka_config: str | Path | None = None,
+    metrics: str = "0",
+    **reading: Any,
+) -> None:
+    from setphrase.api.crews import choose_crew
+    from setphrase.corpus.store.writer import writing
+    from setphrase.corpus.tokens.rules import splitter_for
+    from setphrase.models.live_store import LiveStore
+    from setphrase.models.upkeep import model_for
+    from setphrase.stream.ingestion import Feed, ingest_topic
+    from setphrase.workers.runtime import check_nodes_see
+
+    feed = Feed(
+        topic=topic,
+        options=ReadOptions(**reading),
+        max_message_bytes=max_message_bytes,
+        interval=seconds_in(commit_every),
+        until_end=until_end,
+        trends_topic=trends,
+        trends_interval=seconds_in(trends_every),
+    )
+    kept, model_path = seconds_in(retain) if retain else None, locate(model) if model else None
+    splitter_for(lang or "en")
+    choice = choose_crew(workers, address, 0, batch_size or _INGEST_MEGABYTES)
+    connection = _connection(broker, kafka_config, topic, *filter(None, [trends]))
+    with ExitStack() as stack:
+        writer = stack.enter_context(writing(locate(store)))
+        model_for(model_path, writer.settle(lang, window))
+        crew = stack.enter_context(choice.start())
+        if choice.is_remote:
+            check_nodes_see(writer.staging.folder, *filter(None, [model_path]))
+        live = LiveStore(
+            writer=writer,
+            crew=crew,
+            batch_size=choice.batch_size,
+            label=label,
+            model=model_path,
+            embed=embed,
+            retain=kept,
+        )
+        stack.enter_context((monitoring := Monitoring(_INGEST_PATIENCE)).served(metrics))
+        _until_signalled(lambda stop: ingest_topic(connection, feed, live, monitoring, stop))

@@ -1,0 +1,1 @@
+"""New versions of a model, from a store that has grown."""

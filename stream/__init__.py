@@ -1,0 +1,1 @@
+"""Live text: everything that touches Kafka."""
