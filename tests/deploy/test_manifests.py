@@ -46,7 +46,9 @@ def test_compose_publishes_ports_on_loopback_only():
     assert ports and all(port.startswith("127.0.0.1:") for port in ports)
 
 
-@pytest.mark.parametrize("file", ROOT.glob("deploy/kubernetes/*"), ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    "file", sorted(ROOT.glob("deploy/kubernetes/*")), ids=lambda path: path.name
+)
 def test_manifests_fit_the_kubernetes_schema(file):
     """KubeRay's own schema isn't at hand, so of its resources only the pods are checked."""
     resource = yaml.safe_load(file.read_text())

@@ -1,4 +1,4 @@
-"""Ray nodes started by `ray start`, and an S3 server, all on loopback and calling nobody."""
+"""A head started by `ray start` with further nodes, and an S3 server, all on loopback."""
 
 import contextlib
 import os
@@ -17,6 +17,17 @@ BIN = Path(sys.executable).parent
 # Also in this process, before any S3 client is made: the SDK would ask a metadata service.
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 S3_KEY = "key-of-the-test"
+# `ray start` won't join a cluster while Ray is kept to loopback.
+NODE = """
+import signal, sys
+from ray._private.node import Node
+from ray._private.parameter import RayParams
+ports = dict(min_worker_port=0, max_worker_port=0, dashboard_agent_listen_port=0)
+settings = dict(node_ip_address="127.0.0.1", num_cpus=1, object_store_memory=200_000_000)
+Node(RayParams(gcs_address=sys.argv[1], **settings, **ports), head=False)
+print("--block")
+signal.pause()
+"""
 
 
 def kill_family(process):
@@ -71,19 +82,20 @@ class Cluster:
         }
         port, jobs = free_ports(2)
         self.address, self.jobs, self.nodes = f"127.0.0.1:{port}", f"http://127.0.0.1:{jobs}", []
-        self._start(
-            "--head", f"--port={port}", f"--dashboard-port={jobs}", f"--temp-dir={self.home}/t"
-        )
+        options = [f"--port={port}", f"--dashboard-port={jobs}", f"--temp-dir={self.home}/t"]
+        options += [
+            "--num-cpus=1",
+            "--object-store-memory=200000000",
+            "--node-ip-address=127.0.0.1",
+        ]
+        options += ["--dashboard-agent-listen-port=0", "--min-worker-port=0", "--max-worker-port=0"]
+        self._start([BIN / "ray", "start", "--head", "--block", *options])
 
     def add_node(self, *, prefix=()):
-        return self._start(f"--address={self.address}", prefix=prefix)
+        return self._start([*prefix, sys.executable, "-c", NODE, self.address])
 
-    def _start(self, *options, prefix=()):
+    def _start(self, command):
         log = self.home / f"{len(self.nodes)}.log"
-        [agent] = free_ports(1)
-        command = [*prefix, BIN / "ray", "start", "--block", "--num-cpus=1", *options]
-        command += ["--node-ip-address=127.0.0.1", f"--dashboard-agent-listen-port={agent}"]
-        command += ["--object-store-memory=200000000", "--min-worker-port=0", "--max-worker-port=0"]
         with log.open("w") as file:
             environment = self.environment | {"PYTHONUNBUFFERED": "1"}
             node = psutil.Popen(command, env=environment, stdout=file, stderr=file)

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 
 import oracle
+import psutil
 import pytest
 from annotations import write_cupt
 from broker import eventually
@@ -62,6 +63,17 @@ def test_a_second_writer_on_s3_is_refused(s3, monkeypatch):
     busy = pytest.raises(setphrase.SetphraseError, match="Another process")
     with writing(locate(s3.uri("held"))), busy:
         setphrase.scan(ROOT / "examples", s3.uri("held"))
+
+
+def test_the_test_servers_stay_on_loopback(s3, cluster):
+    addresses = set()
+    for process in [s3.process, *cluster.processes("")]:
+        with contextlib.suppress(psutil.Error):
+            sockets = process.net_connections()
+            addresses |= {
+                (end.ip, process.name()) for s in sockets for end in (s.laddr, s.raddr) if end
+            }
+    assert {ip.removeprefix("::ffff:") for ip, _ in addresses} == {"127.0.0.1"}, addresses
 
 
 def test_a_job_outlives_an_actor_a_node_and_its_driver(s3, cluster, tmp_path):

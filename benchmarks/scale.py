@@ -1,0 +1,123 @@
+"""Counts ten times the usual corpus, and one worker against two: python benchmarks/scale.py
+
+The large corpus is the usual one ten times over, with words respelled in each copy so that its
+vocabulary grows by Heaps' law and most longer n-grams are new.
+"""
+
+import argparse
+import re
+import shutil
+import sys
+import tempfile
+import time
+import zlib
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pyarrow.parquet as pq
+import ray.cloudpickle
+from timing import compare
+
+import setphrase
+from corpus import write_corpus
+from setphrase.corpus.store.manifest import Manifest, file_of
+from setphrase.models import crew
+
+COPIES = 10
+
+
+def write_large(small: Path, large: Path) -> Path:
+    """In each copy, a third of the rarer words are new, and the rest trade places with peers."""
+    pieces = re.split(r"([a-z]{2,})", small.read_text())
+    words = [word for word, _ in Counter(pieces[1::2]).most_common()]
+    with large.open("w") as file:
+        for copy in range(COPIES):
+            ranks = np.arange(len(words)) * np.random.default_rng(copy).uniform(1, 1.1, len(words))
+            traded = [words[at] for at in np.argsort(ranks)] if copy else words
+            spellings = {
+                word: other
+                + "qzxjkvbwyf"[copy]
+                * (copy and rank > 5000 and zlib.crc32(f"{other}{copy}".encode()) % 3 == 0)
+                for rank, (word, other) in enumerate(zip(words, traded, strict=True))
+            }
+            respelled = list(pieces)
+            respelled[1::2] = map(spellings.get, pieces[1::2])
+            file.write("".join(respelled))
+    return large
+
+
+def traffic(corpus: Path, store: Path, shards: int) -> None:
+    """What actors would send each other, measured on threads."""
+    from setphrase.api import crews
+
+    sent, resume, threads = Counter(), crew.Shard.resume, crews.thread_crew
+
+    def measured(shard, *inbox):
+        start = time.thread_time()
+        turn = resume(shard, *inbox)
+        sent[id(shard)] += time.thread_time() - start
+        if isinstance(turn, crew.Exchange):
+            sent["bytes"] += sum(len(ray.cloudpickle.dumps(m)) for m in turn.messages)
+        return turn
+
+    crew.Shard.resume, crews.thread_crew = measured, lambda _: threads(shards)
+    words = setphrase.scan(corpus, store, lines=True, label=False).words
+    crew.Shard.resume, crews.thread_crew = resume, threads
+    exchanged, seconds = sent.pop("bytes"), list(sent.values())
+    names = Manifest.read(store).runs[0].names
+    rows = [pq.read_metadata(store / file_of("pairs", name)).num_rows for name in names]
+    stored = sum(file.stat().st_size for file in store.rglob("*") if file.is_file())
+    print(
+        f"{shards} shards: {exchanged / words:.0f} bytes exchanged and {stored / words:.0f} stored "
+        f"a word; the hottest has {max(seconds) / np.mean(seconds):.2f} of the mean CPU time and "
+        f"{max(rows) / np.mean(rows):.2f} of the mean pairs"
+    )
+
+
+def speed_up(corpus: Path, store: Path) -> None:
+    """On a running Ray, with the actors' start included."""
+    from setphrase.workers.runtime import connected
+
+    part = corpus.with_name("part.txt")
+    part.write_bytes(b"".join(corpus.read_bytes().splitlines(keepends=True)[::4]))
+    with connected(None, 2):
+        for name, file, label in (("counting", corpus, False), ("and labelling", part, True)):
+            for workers in (1, 1, 2):
+                shutil.rmtree(store, ignore_errors=True)
+                start = time.perf_counter()
+                setphrase.scan(
+                    file, store, lines=True, label=label, workers=workers, address="local"
+                )
+                print(f"{name}, {workers} actors: {time.perf_counter() - start:.1f} s", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=["large", "polars", "workers", "traffic"])
+    parser.add_argument("corpora", type=Path, help="the corpora folder of nltk_data")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        small, store = write_corpus(arguments.corpora, folder / "small.txt"), folder / "store"
+        if arguments.part == "workers":
+            return speed_up(small, store)
+        if arguments.part == "traffic":
+            for shards in (2, 8, 32):
+                traffic(small, folder / str(shards), shards)
+            return None
+        command = [sys.executable, "-m", "setphrase", "scan", "-o", store, "--lines", "--no-label"]
+        if arguments.part == "polars":
+            command = [sys.executable, Path(__file__).with_name("peers.py"), "polars"]
+        commands = {
+            "usual": [*command, small],
+            "large": [*command, write_large(small, folder / "large.txt")],
+        }
+        compare(commands, 1, lambda: shutil.rmtree(store, ignore_errors=True))
+        if store.exists():
+            words = setphrase.Store(store).words()
+            print(f"{len(words):,} distinct words of {sum(words['count'].to_pylist()):,}")
+
+
+if __name__ == "__main__":
+    main()
