@@ -65,6 +65,7 @@ class Bench:
                 self.producer.produce(self.source, text)
                 sent.append(now)
             received += [time.perf_counter() for _ in self.consumer.consume(1000, 0.002)]
+        self.producer.flush()
         return 1000 * (np.array(received) - sent)
 
 

@@ -10,6 +10,7 @@ from setphrase.corpus.store.writer import Writer
 from setphrase.models.counts.commit import commit_batch, expire
 from setphrase.models.counts.compaction import compact
 from setphrase.models.counts.intake import Batch
+from setphrase.models.counts.recount import recount_ngrams
 from setphrase.models.crew import Crew
 from setphrase.models.identifier.store_spans import label_segments
 from setphrase.models.phrases.selection import Selection
@@ -36,6 +37,8 @@ class LiveStore:
     def take_in(self, batch: Batch) -> None:
         """An empty batch still lets old text age out."""
         writer, crew = self.writer, self.crew
+        if writer.snapshot.manifest.stale_ngrams:
+            recount_ngrams(writer, crew)
         if batch.offsets.items() - writer.snapshot.manifest.offsets.items():
             commit_batch(writer, crew, batch, self.batch_size)
         keep_particles_current(writer, lambda: crew, start=self.embed)

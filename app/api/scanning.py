@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
 from setphrase.api.arguments import Paths, as_list
-from setphrase.api.crews import choose_crew
+from setphrase.api.crews import MEGABYTE, choose_crew
 from setphrase.api.progress import BadRecordLog, note, progress_bar
 from setphrase.corpus.locations import Location, PathLike, locate
 from setphrase.corpus.reading.options import ReadOptions
@@ -19,6 +19,7 @@ from setphrase.models.counts.commit import commit_batch
 from setphrase.models.counts.compaction import compact
 from setphrase.models.counts.intake import Intake, LocalReader
 from setphrase.models.counts.parcels import ShardReader
+from setphrase.models.counts.recount import recount_ngrams
 from setphrase.models.crew import Crew
 from setphrase.models.phrases.corpus import Corpus
 from setphrase.models.phrases.saved import inventory_of
@@ -27,6 +28,8 @@ from setphrase.workers.runtime import check_nodes_see
 
 # Larger runs of counts are left alone: merging them would take as long as the scan did.
 _MERGED_ROWS = 2_000_000
+# A scan this long counts n-grams once, at its end.
+_LONG_SCAN_BATCHES, _LONG_SCAN_BYTES = 8, 512 * MEGABYTE
 # Past this size, listing phrases takes a good part of the time that counting does.
 QUICKLY_LISTED_WORDS = 2_000_000
 
@@ -98,9 +101,14 @@ def scan(
         with progress_bar("Counting", size, "B", show=progress) as bar:
             for batch in intake.batches(sources, reader, choice.batch_size):
                 bar.total = size - intake.skipped_bytes
+                is_long = bar.total >= max(_LONG_SCAN_BATCHES * choice.batch_size, _LONG_SCAN_BYTES)
+                if is_long and not writer.snapshot.manifest.stale_ngrams:
+                    writer.commit(replace(writer.snapshot.manifest, stale_ngrams=True))
                 commit_batch(writer, crew(), batch, choice.batch_size, bar.update)
                 keep_particles_current(writer, crew, start=embed)
                 added += len(batch.documents)
+        if writer.snapshot.manifest.stale_ngrams:
+            recount_ngrams(writer, crew())
         if labeller:
             _label(writer, crew, *labeller, progress)
         if added:

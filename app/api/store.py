@@ -233,7 +233,11 @@ class Store:
 
     def ngrams(self) -> pa.Table:
         """Every n-gram of 2 to 8 words seen at least 5 times, commonest first, with none folded."""
-        return _ranked(query(self.path, lambda snapshot: snapshot.counts("ngrams")), "count", None)
+        return _ranked(
+            query(self.path, lambda s: Corpus(s).ngrams(s.manifest.settings.ngram_floor)),
+            "count",
+            None,
+        )
 
     def pairs(self) -> pa.Table:
         """How often `second` follows `first` in the store's window: raw, and weighted by 1/d."""

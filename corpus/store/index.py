@@ -93,7 +93,7 @@ class Index:
     def documents_at(self, positions: Ints) -> Ints:
         # For many positions, a table is quicker than a search for each.
         if len(positions) > len(self.tokens) // 50:
-            return owners_of(self.document_offsets)[positions]
+            return owners_of(self.document_offsets).take(positions)
         return np.searchsorted(self.document_offsets, positions, "right") - 1
 
 

@@ -1,7 +1,8 @@
 """The manifest: the one file that says which other files make up a store."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any
 
 from setphrase.corpus.errors import SetphraseError
 from setphrase.corpus.locations import Location
@@ -58,6 +59,11 @@ class Run:
     names: list[str]
     # Of pairs.
     rows: int
+    # False once a recount has taken their place.
+    has_ngrams: bool = True
+
+    def names_in(self, table: str) -> list[str]:
+        return self.names if self.has_ngrams or table != "ngrams" else []
 
 
 @dataclass(frozen=True)
@@ -66,18 +72,21 @@ class Manifest:
     commit: int = 0
     segments: list[Segment] = field(default_factory=list)
     runs: list[Run] = field(default_factory=list)
+    # Files of n-grams that the runs' changes add to, and whether a long scan has yet to redo them.
+    recounted: list[str] = field(default_factory=list)
+    stale_ngrams: bool = False
     # For each "topic:partition", the offset of the first message that isn't in the counts.
     offsets: dict[str, int] = field(default_factory=dict)
     # Once there are particles, every later commit moves them.
     particles: str | None = None
 
+    def names_in(self, table: str) -> list[str]:
+        """Of a count table's files."""
+        names = [name for run in self.runs for name in run.names_in(table)]
+        return self.recounted + names if table == "ngrams" else names
+
     def files(self) -> set[str]:
-        files = {
-            file_of(table, name)
-            for table in COUNT_TABLES
-            for run in self.runs
-            for name in run.names
-        }
+        files = {file_of(table, name) for table in COUNT_TABLES for name in self.names_in(table)}
         for segment in self.segments:
             files.update(file_of(table, segment.name) for table in SEGMENT_TABLES)
             if segment.spans:
@@ -97,10 +106,13 @@ class Manifest:
                     f"{store} has store format {content['format']}, and this setphrase reads up to "
                     f"{FORMAT_VERSION}. Upgrade setphrase."
                 )
-            segments = [Segment(**segment) for segment in content["segments"]]
-            plain = {name: content[name] for name in ("commit", "offsets", "particles")}
-            runs = [Run(**run) for run in content["runs"]]
-            return cls(Settings(**content["settings"]), segments=segments, runs=runs, **plain)
+            plain = {field.name: content[field.name] for field in fields(cls)}
+            nested: dict[str, Any] = {
+                "settings": Settings(**content["settings"]),
+                "segments": [Segment(**segment) for segment in content["segments"]],
+                "runs": [Run(**run) for run in content["runs"]],
+            }
+            return cls(**plain | nested)
         except (FileNotFoundError, NotADirectoryError) as error:
             raise SetphraseError(
                 f"{store} is not a store. Make one with: setphrase scan INPUT -o {store}"

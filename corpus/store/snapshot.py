@@ -85,8 +85,9 @@ class Snapshot:
 
     def counts(self, table: str) -> pa.Table:
         """A count table with a row for each key: the sum of every commit's changes."""
-        rows = self.read(table, [name for run in self.manifest.runs for name in run.names])
-        return rows if len(self.manifest.runs) < 2 else summed(rows)
+        rows = self.read(table, self.manifest.names_in(table))
+        is_single = len(self.manifest.runs) < 2 and not self.manifest.recounted
+        return rows if is_single else summed(rows)
 
     @property
     def words(self) -> int:

@@ -84,7 +84,9 @@ def _commit(
         writer.commit(manifest)
         return
     changing = {segment.name for segment, _ in shrinking}
-    unchanged = [segment for segment in manifest.segments if segment.name not in changing]
+    unchanged = [
+        s for s in manifest.segments if s.name not in changing and not manifest.stale_ngrams
+    ]
     jobs = [
         UpdateJob(
             writer.snapshot,
@@ -92,6 +94,7 @@ def _commit(
             share,
             shrinking[shard :: crew.size],
             unchanged[shard :: crew.size],
+            manifest.stale_ngrams,
         )
         for shard, share in enumerate(batch.divide(crew.size))
     ]

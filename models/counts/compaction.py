@@ -101,11 +101,13 @@ def _joined(stretches: list[Stretch]) -> list[Stretch]:
 
 def _merge_runs(job: _Job) -> Run:
     """Rows that cancel out go, and with them the last trace of text that has left the store."""
-    names, name = [name for run in job.runs for name in run.names], new_name()
+    name = new_name()
     buckets, rows = 1 + sum(run.rows for run in job.runs) // _ROWS_AT_ONCE, {}
     for table in COUNT_TABLES:
         with tempfile.TemporaryDirectory(prefix="setphrase-") as folder:
-            blocks = job.snapshot.blocks(table, names)
+            blocks = job.snapshot.blocks(
+                table, [n for run in job.runs for n in run.names_in(table)]
+            )
             sums = (summed(rows) for rows in _bucketed(table, blocks, buckets, Path(folder)))
             rows[table] = job.staging.write(table, name, map(_trimmed, sums))
     return Run([name], rows["pairs"])

@@ -4,11 +4,12 @@ An n-gram's key is its prefix's number in the high 32 bits and its last word's i
 Prefixes are numbered in order, so keys are always sorted, and sets of them merge in one pass.
 """
 
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from setphrase.corpus.arrays import Ints, owners_of, read_only
+from setphrase.corpus.arrays import Ints, read_only
 from setphrase.corpus.compiled import LOOKAHEAD, kernel, prefetch
 from setphrase.corpus.store.index import FIRST_WORD, Index
 from setphrase.models.counts.vocabulary import Vocabulary
@@ -29,8 +30,7 @@ class Frontier:
         self._index = index
         self._ids = vocabulary.ids_of(index)
         known = np.flatnonzero(self._ids >= 0)
-        self._own_ids = np.full(len(vocabulary.words), -1, np.int32)
-        self._own_ids[self._ids[known]] = known
+        self._words = len(vocabulary.words)
         cuts = np.append(known, len(self._ids))[
             np.searchsorted(self._ids[known], vocabulary.bounds)
         ]
@@ -40,14 +40,24 @@ class Frontier:
             np.array([[0, edges[k], edges[k + 1]]], np.int32) for k in range(len(edges) - 1)
         ]
         self._children: dict[int, tuple[Ints, Ints]] = {}
-        self._suffix_documents: Ints | None = None
-        self._depth = 0
+        self._range, self._depth = slice(edges[0], edges[-1]), 0
+
+    @cached_property
+    def _own_ids(self) -> Ints:
+        own_ids, known = np.full(self._words, -1, np.int32), np.flatnonzero(self._ids >= 0)
+        own_ids[self._ids[known]] = known
+        return own_ids
+
+    @cached_property
+    def _suffix_documents(self) -> Ints:
+        """Only the range that is walked is filled in, so only that takes memory."""
+        documents = np.empty(len(self._index.suffixes), np.int32)
+        documents[self._range] = self._index.documents_at(self._index.suffixes[self._range])
+        return documents
 
     def expand(self, owner: int) -> Tally:
         """Every way in which the text continues the owner's n-grams."""
         index, nodes = self._index, self._nodes[owner]
-        if self._suffix_documents is None:
-            self._suffix_documents = owners_of(index.document_offsets).take(index.suffixes)
         room = _room_for(int((nodes[:, 2] - nodes[:, 1]).sum()))
         size = _expand(
             index.tokens[self._depth :],

@@ -34,6 +34,7 @@ def count_ngrams(
     unchanged: Sequence[Index],
     vocabulary: Vocabulary,
     floor: int,
+    longest: int = MAX_PHRASE_WORDS,
 ) -> Task[NgramChanges]:
     """The changes to the rows that this shard owns."""
     growing = [(Frontier(change.text, vocabulary), change.sign) for change in changes]
@@ -42,7 +43,7 @@ def count_ngrams(
     owners = range(place.shards)
     prefixes = None
     tables = []
-    for length in range(1, MAX_PHRASE_WORDS + 1):
+    for length in range(1, longest + 1):
         row_floor = 1 if length == 1 else floor
         inbox = yield Exchange([[(f.expand(k), sign) for f, sign in growing] for k in owners])
         changed = [tally for sent in inbox for tally in sent]

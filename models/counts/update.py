@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from setphrase.corpus.arrays import Bools, offsets_of
 from setphrase.corpus.store.index import Index
-from setphrase.corpus.store.manifest import Segment
+from setphrase.corpus.store.manifest import MAX_PHRASE_WORDS, Segment
 from setphrase.corpus.store.schemas import Stretch, documents_of, stretches_of, table_of
 from setphrase.corpus.store.snapshot import Snapshot
 from setphrase.corpus.store.writer import Staging, new_name
@@ -30,6 +30,8 @@ class UpdateJob:
     # This shard's stored segments: those that keep only some documents, and the rest.
     shrinking: list[tuple[Segment, Bools]]
     unchanged: list[Segment]
+    # N-grams are left to a recount.
+    words_only: bool
 
 
 class Staged(NamedTuple):
@@ -72,7 +74,10 @@ def update(place: Place, job: UpdateJob) -> Task[Staged]:
     pair_rows = job.staging.write("pairs", run, pairs)
     yield Progress(0.4 * size)
 
-    rows = yield from count_ngrams(place, changes, unchanged, vocabulary, settings.ngram_floor)
+    # Words have no floor, so their changes need no search of the unchanged text.
+    searched, longest = ([], 1) if job.words_only else (unchanged, MAX_PHRASE_WORDS)
+    floor = settings.ngram_floor
+    rows = yield from count_ngrams(place, changes, searched, vocabulary, floor, longest)
     job.staging.write("words", run, [rows.words])
     job.staging.write("ngrams", run, [rows.ngrams])
     yield Progress(0.2 * size)

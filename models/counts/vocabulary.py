@@ -1,7 +1,7 @@
 """The words of one commit, numbered alike on every shard and divided among them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -31,19 +31,25 @@ class Vocabulary:
     words: pa.StringArray
     # Shard k owns whatever begins with a word from bounds[k] up to bounds[k + 1].
     bounds: Ints
+    # Each index is kept with its numbers, so that its id stays its own.
+    _known: dict[int, tuple[Index, Ints]] = field(default_factory=dict)
 
     def ids_of(self, index: Index) -> Ints:
         """For each of the index's words its number here, or -1."""
-        ids: Ints = pc.index_in(index.vocabulary, self.words).fill_null(-1).to_numpy().copy()
-        return ids
+        if id(index) not in self._known:
+            ids = pc.index_in(index.vocabulary, self.words).fill_null(-1).to_numpy().copy()
+            self._known[id(index)] = index, ids
+        return self._known[id(index)][1]
 
 
-def share_vocabulary(place: Place, changes: Sequence[Change]) -> Task[Vocabulary]:
+def share_vocabulary(place: Place, changes: Sequence[Change], passes: int = 1) -> Task[Vocabulary]:
+    """With several passes, the bounds are of that many ranges for each shard."""
     own = [(change.text.vocabulary, np.diff(change.text.word_offsets)) for change in changes]
     inbox = yield place.gather(own)
     parts = [(pa.array(SEPARATORS), np.zeros(FIRST_WORD))] + [p for sent in inbox for p in sent]
     words, ids = sorted_distinct(pa.concat_arrays([part[0] for part in parts]))
     frequencies = np.bincount(ids, np.concatenate([part[1] for part in parts]))
     load = np.cumsum(frequencies**_LOAD_EXPONENT)
-    inner = np.searchsorted(load, load[-1] * np.arange(1, place.shards) / place.shards)
+    ranges = passes * place.shards
+    inner = np.searchsorted(load, load[-1] * np.arange(1, ranges) / ranges)
     return Vocabulary(words, np.maximum([0, *inner, len(words)], FIRST_WORD))

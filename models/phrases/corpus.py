@@ -112,7 +112,8 @@ class Corpus:
 
     def ngrams(self, min_count: int) -> pa.Table:
         """At least those that the corpus has this often. A group gets the whole store's counts."""
-        if min_count < self.snapshot.manifest.settings.ngram_floor:
+        manifest = self.snapshot.manifest
+        if min_count < manifest.settings.ngram_floor or manifest.stale_ngrams:
             # Imported here because Numba takes longer to start than most queries take to answer.
             from setphrase.models.counts.mining import mine_ngrams
 

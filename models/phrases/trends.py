@@ -139,7 +139,7 @@ def find_trends(
     chances = max(now.all_documents, share * all_documents)
     g2 = log_likelihood(now.documents, now.documents + before.documents, chances, all_documents)
     # Bonferroni's correction, for every n-gram that could have come up.
-    tests = max(len(rows), len(snapshot.counts("ngrams")))
+    tests = max(len(rows), len(corpus.ngrams(snapshot.manifest.settings.ngram_floor)))
     p = np.minimum(1, [tests * math.erfc(math.sqrt(max(0, g) / 2)) / 2 for g in g2])
     is_trend = (
         (p <= alpha) & (rates[0] >= _LEAST_RISE * rates[1]) & (now.documents >= min_documents)

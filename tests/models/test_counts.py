@@ -8,8 +8,9 @@ import pytest
 from files import write_jsonl
 
 import setphrase
-from setphrase.api import crews
-from setphrase.models.counts import pairs
+from setphrase.api import crews, scanning
+from setphrase.corpus.store.manifest import Manifest
+from setphrase.models.counts import pairs, recount
 from setphrase.models.crew import thread_crew
 
 
@@ -139,3 +140,27 @@ def test_collocates_take_their_margins_from_the_pairs(store_of, side, window):
         assert 2 ** row["pmi"] == pytest.approx(
             table[pair] * table.total() / margins[0] / margins[1]
         )
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_a_long_scan_recounts_ngrams_at_its_end(tmp_path, shards, monkeypatch, count):
+    def scan(name, documents, **options):
+        setphrase.scan(
+            write(tmp_path / name, documents), tmp_path / "store", label=False, **options
+        )
+        return oracle.stored_tables(setphrase.Store(tmp_path / "store"))
+
+    shards(count)
+    monkeypatch.setattr(scanning, "_LONG_SCAN_BYTES", 0)
+    monkeypatch.setattr(recount, "_WORDS_AT_ONCE", 200)
+    first, long, last = (oracle.random_documents(seed, 60) for seed in range(3))
+    scan("a.jsonl", first)
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(recount, "_recount", lambda *_: 1 / 0)
+        scan("b.jsonl", long, batch_size=0.0005)
+    assert oracle.stored_tables(setphrase.Store(tmp_path / "store")) == oracle.tables_of(
+        first + long
+    )
+    assert scan("b.jsonl", long) == oracle.tables_of(first + long)
+    assert len(Manifest.read(tmp_path / "store").recounted) > count
+    assert scan("a.jsonl", last) == oracle.tables_of(long + last)
