@@ -25,6 +25,8 @@ lint: .venv/.test
 # CORPORA is the `corpora` folder of nltk_data.
 bench: .venv/.bench
 	$(BIN)/python benchmarks/counting.py "$(CORPORA)"
+	$(BIN)/python benchmarks/commands.py queries "$(CORPORA)"
+	$(BIN)/python benchmarks/commands.py awkward "$(CORPORA)"
 
 kafka:
 	deploy/kafka/run

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from setphrase.api.display import display
     from setphrase.api.labelling import evaluate, label
     from setphrase.api.refreshing import refresh, rollback, versions
     from setphrase.api.scanning import ScanSummary, scan
@@ -20,6 +21,7 @@ __all__ = [
     "ScanSummary",
     "SetphraseError",
     "Store",
+    "display",
     "evaluate",
     "label",
     "refresh",
@@ -33,6 +35,7 @@ _MODULES = {
     "ScanSummary": "api.scanning",
     "SetphraseError": "corpus.errors",
     "Store": "api.store",
+    "display": "api.display",
     "evaluate": "api.labelling",
     "label": "api.labelling",
     "refresh": "api.refreshing",

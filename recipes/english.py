@@ -29,7 +29,8 @@ def teach(public: PublicData, cache: Path, *, bf16: bool) -> Path:
         if not weights.exists():
             teacher.fit(weights)
         teacher.load(weights)
-        teacher.report("STREUSLE dev", teacher.dev)
+        for name, gold in public.dev_sets().items():
+            teacher.report(name, gold)
         label_sentences(teacher, choose_sentences(public), folder)
         (folder / "complete").touch()
     return folder

@@ -29,6 +29,13 @@ class PublicData:
             parts[index // 50 % 4 == 3].append(sentence)
         return parts
 
+    def dev_sets(self) -> dict[str, list[AnnotatedSentence]]:
+        return {
+            "STREUSLE dev": self.annotated("streusle/dev.conllulex"),
+            "DiMSUM tweets": self.annotated("dimsum-tweets/dev.tsv"),
+            "PARSEME, held out": self.parseme()[1],
+        }
+
     def _wordnet_lines(self, name: str) -> Iterator[str]:
         for line in (self.corpora / "wordnet" / name).read_text().splitlines():
             if not line.startswith(" "):

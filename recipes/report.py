@@ -10,12 +10,7 @@ from setphrase.models.identifier.evaluation import evaluate
 
 
 def main(data: str, model: str | None = None) -> None:
-    public = PublicData(Path(data), Path())
-    sets = {
-        "STREUSLE dev": public.annotated("streusle/dev.conllulex"),
-        "DiMSUM tweets": public.annotated("dimsum-tweets/dev.tsv"),
-        "PARSEME, held out": public.parseme()[1],
-    }
+    sets = PublicData(Path(data), Path()).dev_sets()
     for threshold in (0.2, 0.35, 0.5, 0.7, 0.9):
         labeller = setphrase.Labeller(model, threshold=threshold)
         for name, sentences in sets.items():

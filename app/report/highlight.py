@@ -28,7 +28,9 @@ STYLE = """
 .setphrase mark { border-bottom: 2px solid rgb(var(--c)) }
 .setphrase mark:has(mark) { padding-bottom: 4px }
 .setphrase mark.gap { background: none; border-bottom-style: dotted }
-""" + "".join(f".{kind} {{ --c: {r} {g} {b} }}\n" for kind, (r, g, b) in COLOURS.items())
+""" + "".join(
+    f":is(mark, .chip).{kind} {{ --c: {r} {g} {b} }}\n" for kind, (r, g, b) in COLOURS.items()
+)
 LEGEND = '<p class="setphrase">{}</p>\n'.format(
     " ".join(f'<mark class="{k}">{k}</mark>' for k in KINDS if k not in HIDDEN_KINDS or k == "name")
 )

@@ -44,12 +44,11 @@ class Snapshot:
             ) from error
 
     def index(self, segment: Segment) -> Index:
-        with self._opening("index", segment.name) as path:
-            return Index.map(mapped(path))
+        return self.parsed("index", segment.name, Index.map)
 
-    def content(self, table: str, name: str) -> pa.Buffer:
+    def parsed(self, table: str, name: str, parse: Callable[[pa.Buffer], Result]) -> Result:
         with self._opening(table, name) as path:
-            return mapped(path)
+            return parse(mapped(path))
 
     def read_cached(self, name: str) -> bytes:
         return (self.path / _CACHE / name).read_bytes()

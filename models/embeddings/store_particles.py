@@ -24,7 +24,7 @@ class _Job:
 
 def _committed(snapshot: Snapshot) -> Particles:
     name = snapshot.manifest.particles
-    return Particles.read(snapshot.content("particles", name)) if name else Particles.none()
+    return snapshot.parsed("particles", name, Particles.read) if name else Particles.none()
 
 
 def _move(place: Place, job: _Job) -> Task[str | None]:

@@ -109,12 +109,12 @@ def test_the_map_finds_a_word_labels_without_collisions_and_leads_to_lines(open_
     page.click("[data-view=map]")
     labels = page.locator("#plane .textpoint text")
     expect(labels.nth(10)).to_be_attached()
-    boxes = [label.bounding_box() for label in labels.all()]
+    boxes = labels.evaluate_all("all => all.map(label => label.getBoundingClientRect().toJSON())")
     for a, b in itertools.combinations(boxes, 2):
         assert any(
             a[at] + a[size] <= b[at] + 1 or b[at] + b[size] <= a[at] + 1
             for at, size in (("x", "width"), ("y", "height"))
-        )
+        ), (a, b)
     page.fill("#map-search", "weather")
     expect(page.locator("#lines b").first).to_have_text("weather", ignore_case=True)
     expect(page.locator("#plane .shapelayer path").first).to_be_attached()

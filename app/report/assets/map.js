@@ -65,6 +65,7 @@ function choosePoint(point, zoom) {
 
 async function startMap() {
   const kinds = [...new Set(points.map((point) => point.kind))];
+  find("#map-kinds").append(...kinds.map((kind) => chip(kind, kind)));
   const dots = kinds.map((kind) => {
     const own = points.filter((point) => point.kind === kind);
     return {
@@ -91,7 +92,6 @@ async function startMap() {
   holder.on("plotly_relayout", drawLabels);
   holder.on("plotly_click", ({ points: [hit] }) => choosePoint(points.filter((point) => point.kind === hit.data.meta)[hit.pointIndex], false));
   new ResizeObserver(() => holder.clientWidth && Plotly.Plots.resize(holder)).observe(holder);
-  find("#map-kinds").append(...kinds.map((kind) => chip(kind, kind)));
   find("#map-search").oninput = ({ target }) => {
     const wanted = target.value.trim().toLowerCase();
     const found = points.find((point) => point.phrase === wanted) ?? points.find((point) => point.phrase.startsWith(wanted));
