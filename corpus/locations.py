@@ -158,7 +158,7 @@ def mapped(path: Location) -> "pa.Buffer":
     return pa.memory_map(str(path)).read_buffer() if isinstance(path, Path) else _fetched(path)
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=128)
 def _fetched(path: RemotePath) -> "pa.Buffer":
     # The copy has no name once it is mapped, so it goes however the process ends.
     with tempfile.NamedTemporaryFile(prefix="setphrase-") as copy, path.open() as stream:

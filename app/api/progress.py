@@ -1,5 +1,6 @@
 """Progress and notes, on stderr."""
 
+import io
 import sys
 from typing import Any
 
@@ -20,11 +21,19 @@ class _Bar(tqdm):  # type: ignore[type-arg]
         return super().update(min(n, self.total - self.n) if self.total else n)
 
 
+class _Lines(io.StringIO):
+    """A log gets a line for each update, and not a bar that is redrawn."""
+
+    def write(self, text: str) -> int:
+        return sys.stderr.write(f"{text.strip()}\n") if text.strip() else 0
+
+
 def progress_bar(title: str, total: float | None, unit: str, *, show: bool) -> "tqdm[Any]":
     """Appears only once the work has proved long. Without a terminal it updates seldom."""
     is_terminal = sys.stderr.isatty()
     return _Bar(
         desc=title,
+        file=sys.stderr if is_terminal else _Lines(),
         total=total,
         unit=unit,
         unit_scale=True,

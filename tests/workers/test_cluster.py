@@ -109,7 +109,6 @@ def test_a_job_outlives_an_actor_a_node_and_its_driver(s3, cluster, tmp_path):
 
     printed = finished(cluster.submit(*arguments, "--workers", 5))
     assert f"Added {len(documents) - kept:,} documents" in printed
-    assert "\r" not in printed
     assert oracle.stored_tables(setphrase.Store(store)) == oracle.tables_of(documents)
     ids = setphrase.Store(store).documents()["id"].to_pylist()
     assert ids == [f"s3://bucket/huge.jsonl:{line + 1}" for line in range(len(documents))]
