@@ -14,7 +14,7 @@ run: .venv/.base
 	$(BIN)/setphrase scan "$(INPUT)" -o "$(STORE)"
 
 test: .venv/.test
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/.test
 	$(BIN)/ruff check .

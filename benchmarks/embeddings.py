@@ -9,17 +9,18 @@ import re
 import tempfile
 import time
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import probes
 
 import setphrase
 from corpus import write_corpus
+from setphrase.api import crews
 from setphrase.corpus.store.snapshot import Snapshot
-from setphrase.corpus.store.writer import writing
 from setphrase.models.crew import thread_crew
 from setphrase.models.embeddings.likeness import fit_lens
-from setphrase.models.embeddings.store_particles import move_particles, particles_of
+from setphrase.models.embeddings.store_particles import particles_of
 from setphrase.models.embeddings.terms import terms_of
 from setphrase.models.embeddings.word_map import MAX_PHRASES, MAX_WORDS
 from setphrase.models.phrases.corpus import Corpus
@@ -93,9 +94,9 @@ def particles(corpora: Path, data: Path, folder: Path) -> None:
     found = {}
     for shards in (1, 2, 4):
         path = folder / f"shards-{shards}"
-        setphrase.scan(corpora / "reuters/t*/*", path, workers=1, label=False, batch_size=0.25)
-        with writing(path) as writer, thread_crew(shards) as crew:
-            move_particles(writer, crew)
+        # Threads run the same tasks as actors, and spare starting Ray.
+        with patch.object(crews, "thread_crew", lambda _, size=shards: thread_crew(size)):
+            setphrase.scan(corpora / "reuters/t*/*", path, label=False, embed=True, batch_size=1)
         store = setphrase.Store(path)
         found[f"particles, {shards} shards"] = probes.vectors_in(store.embed(method="particles"))
     setphrase.scan(corpora / "reuters/t*/*", folder / "one", workers=1, label=False)

@@ -31,9 +31,7 @@ def main(data: str, corpora: str, cache: str) -> None:
         scores = []
         for seed in range(SEEDS):
             architecture = replace(base.architecture, **changes)
-            plan = replace(
-                base, architecture=architecture, epochs=EPOCHS, seed=seed, keeps_word_vectors=True
-            )
+            plan = replace(base, architecture=architecture, epochs=EPOCHS, seed=seed)
             trainer = Trainer(plan, Place(0, 1), torch.device("cpu"))
             # The last epoch, so that nothing is chosen on the set that is scored.
             last = [trainer.run_epoch() for _ in range(EPOCHS)][-1]

@@ -8,13 +8,13 @@ import orjson
 from public_data import PublicData
 from taught_text import choose_sentences, label_sentences, read_taught
 from teacher import Teacher
-from vectors import with_pretrained_vectors
 
 import setphrase
 from setphrase.api.training import fit_and_save
 from setphrase.corpus.store.snapshot import Snapshot
 from setphrase.models.identifier.store_statistics import learn_statistics
 from setphrase.models.training.dataset import Resources
+from setphrase.models.training.network import WORD_DIMENSIONS
 from setphrase.models.training.planning import from_scratch
 
 EPOCHS = 14
@@ -45,13 +45,11 @@ def scan_raw_text(public: PublicData, cache: Path) -> Snapshot:
 
 
 def resources_of(public: PublicData, cache: Path):
-    statistics, _ = learn_statistics(scan_raw_text(public, cache), 1)
-    statistics, vectors = with_pretrained_vectors(statistics)
+    statistics, vectors = learn_statistics(scan_raw_text(public, cache), WORD_DIMENSIONS)
     resources = Resources(
         language="en",
         statistics=statistics,
         phrases=public.wordnet_phrases(),
-        attestations=public.semcor(),
         frame_grammar=Path(__file__).with_name("frames.txt").read_text(),
         lemmas=public.lemmas,
     )

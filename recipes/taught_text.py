@@ -10,11 +10,10 @@ from public_data import PublicData
 from teacher import THRESHOLD, Teacher
 from tqdm import tqdm
 
-from setphrase import Labeller
-from setphrase.corpus.arrays import Floats, lengths_of, offsets_of, owners_of
+from setphrase.corpus.arrays import lengths_of, offsets_of, owners_of
 from setphrase.corpus.reading.annotated import AnnotatedSentence
 from setphrase.corpus.tokens.batch import Tokens
-from setphrase.models.identifier.decoder import decode, marginals
+from setphrase.models.identifier.decoder import decode
 from setphrase.models.identifier.inference import stem_ids_of
 from setphrase.models.identifier.tags import TAGS
 from setphrase.models.training.lexicons import join_channels, listed_channel, phrase_words
@@ -23,24 +22,23 @@ from setphrase.models.training.lexicons import join_channels, listed_channel, ph
 SAMPLES = {
     "masc": 600_000,
     "products": 160_000,
-    "pros-and-cons": 350_000,
-    "examples": 250_000,
-    "films": 900_000,
-    "framenet": 1_100_000,
-    "speeches": 150_000,
-    "fiction": 200_000,
+    "pros-and-cons": 120_000,
+    "examples": 120_000,
+    "films": 300_000,
+    "framenet": 300_000,
+    "speeches": 60_000,
+    "fiction": 60_000,
 }
 # Further sentences are mined until each idiom or multiword verb has this many, if there are any.
 MINED_USES = 6
-PART_SENTENCES = 4000
-# The teacher is slow, so it gets only this many of them. The more doubtful have more chance.
-TAUGHT_SENTENCES = 100_000
-LEAST_DOUBT, MINED_DOUBT = 0.005, 0.1
+# Of about 126,000 chosen. A teacher on two cores labels some 130,000 an hour.
+TAUGHT_SENTENCES = 82_000
+PART_SENTENCES = 1000
 Words = list[list[str]]
 
 
 def choose_sentences(public: PublicData) -> Words:
-    """In random order, and with no sentence of a dev set."""
+    """Shuffled, and with no sentence of a dev set."""
     shuffle = random.Random(0).shuffle
     dev = [
         *public.annotated("ewt/dev.conllu"),
@@ -68,19 +66,9 @@ def choose_sentences(public: PublicData) -> Words:
         spare += sentences[cut:]
     # Short sentences first: they show a phrase for less of the teacher's time.
     spare = sorted((words for words in spare if len(words) > 5), key=lambda w: len(w) // 12)
-    mined = _mine(public, chosen, spare)
-    chances = np.append(LEAST_DOUBT + _doubts(chosen), np.full(len(mined), MINED_DOUBT))
-    chosen += mined
-    turns = np.random.default_rng(0).exponential(1 / chances)
-    return [chosen[index] for index in np.argsort(turns)[:TAUGHT_SENTENCES]]
-
-
-def _doubts(sentences: Words) -> Floats:
-    """The share of each sentence's tags that the shipped model expects to get wrong."""
-    tokens = Tokens.from_words(sentences)
-    offsets = tokens.sentence_offsets
-    certainty = marginals(Labeller().run_network(tokens).tag_scores, offsets).max(axis=1)
-    return np.add.reduceat(1 - certainty, offsets[:-1]) / np.diff(offsets)
+    chosen += _mine(public, chosen, spare)
+    shuffle(chosen)
+    return chosen[:TAUGHT_SENTENCES]
 
 
 def _mine(public: PublicData, chosen: Words, spare: Words) -> Words:

@@ -60,8 +60,6 @@ class Resources:
     statistics: WordStatistics
     lemmas: Lemmas
     phrases: Sequence[str] = ()
-    # Text whose marks go into the lexicon, but aren't trained on.
-    attestations: Sequence[AnnotatedSentence] = ()
     frame_grammar: str = ""
     pipeline: "Language | None" = None
 
@@ -112,8 +110,6 @@ def prepare(
     listed = phrase_words(resources.phrases, resources.language)
     by_people, by_teacher = Attestations(annotated, lemmas), Attestations(taught, lemmas)
     channels = [listed_channel(listed, lemmas), by_people.channel(), by_teacher.channel()]
-    if resources.attestations:
-        channels.append(Attestations(resources.attestations, lemmas).channel())
     # A listed plural such as "public relations" is no inflection. Other evidence takes much text.
     plurals = [words for words in listed if words[-1] in lemmas.nouns]
     invariant = plurals + by_teacher.invariant_spellings()

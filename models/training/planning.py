@@ -33,18 +33,10 @@ class Plan:
     epochs: int
     learning_rate: float
     seed: int = 0
-    # Vectors from far more text than is trained on generalise better if left as they are.
-    keeps_word_vectors: bool = False
 
     def fingerprint(self) -> str:
         """Equal only if one plan's checkpoints suit the other."""
-        settings = (
-            self.architecture,
-            self.epochs,
-            self.learning_rate,
-            self.seed,
-            self.keeps_word_vectors,
-        )
+        settings = (self.architecture, self.epochs, self.learning_rate, self.seed)
         digest = hashlib.sha256(repr(settings).encode())
         features, targets, *others = self.examples
         dev = self.dev.features if self.dev else ()

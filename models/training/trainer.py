@@ -32,7 +32,7 @@ class Trainer:
         self.identifier = Identifier(plan.architecture)
         weights = {name: torch.tensor(array) for name, array in plan.initial_weights.items()}
         self.identifier.load_state_dict(weights, strict=False)
-        self.identifier.to(device).words.requires_grad_(not plan.keeps_word_vectors)
+        self.identifier.to(device)
         self.module: nn.Module = self.identifier
         if place.shards > 1:
             self.module = nn.parallel.DistributedDataParallel(self.identifier)
