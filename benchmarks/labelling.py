@@ -1,4 +1,4 @@
-"""Times `setphrase label` beside spaCy's tagger and parser: python benchmarks/labelling.py FILE.txt
+"""Times `setphrase label` beside spaCy's tagger and parser: labelling.py FILE.txt LEXICON
 
 FILE has a document a line. Needs spaCy's en_core_web_sm, and Linux's taskset.
 """
@@ -16,6 +16,7 @@ from setphrase.corpus.tokens.tokeniser import tokenise_texts
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path)
+    parser.add_argument("lexicon", type=Path, help="a long list of phrases")
     parser.add_argument("--runs", type=int, default=3)
     arguments = parser.parse_args()
     print(len(tokenise_texts([arguments.file.read_text()], "en").form_ids), "tokens")
@@ -29,6 +30,7 @@ def main() -> None:
         "setphrase, one core": one_core + label,
         "spaCy, one core": one_core + peer,
         "setphrase, all cores": label,
+        "one core, with --lexicon": [*one_core, *label, "--lexicon", arguments.lexicon],
         "label --text": sentence,
         "--help": [*setphrase, "--help"],
     }

@@ -106,7 +106,7 @@ def test_another_language_is_counted_without_the_english_model(tmp_path):
         (["scan", "a.csv", "-o", "store"], "no field or column 'text'"),
         (["count", ".", "x"], "is not a store"),
         (["label", "a.csv", "--model", "nowhere"], "not a model"),
-        (["evaluate", "missing.cupt"], "Can't read missing.cupt"),
+        (["evaluate", "missing.cupt"], "missing.cupt: No such file"),
         (["train", "a.csv", "-o", "model"], "a.csv:1"),
     ],
 )
