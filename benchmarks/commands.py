@@ -78,10 +78,10 @@ def awkward(corpora: Path, folder: Path) -> list[tuple]:
             shutil.rmtree(store, ignore_errors=True)
             lines = ["--lines"] * (name not in ("one line", "tiny files"))
             scan = ["scan", path, "-o", store, "--no-label", "--top", "0", *lines, *options]
-            row = [f"{name} x{scale}", *measure(SETPHRASE + scan)]
-            row += measure([*PEERS, "polars", path]) if path.is_file() else (None, None)
+            row = [f"{name} x{scale}", measure(SETPHRASE + scan)[0]]
+            row.append(measure([*PEERS, "polars", path])[0] if path.is_file() else None)
             if name != "German" and (name, scale) != ("one line", 10):
-                row += measure([*SETPHRASE, "label", path, *lines])
+                row.append(measure([*SETPHRASE, "label", path, *lines])[0])
             rows.append(row)
     return sorted(rows)
 
@@ -96,8 +96,8 @@ def main() -> None:
             rows, titles = queries(arguments.corpora, Path(folder)), ["seconds", "MB"]
         else:
             rows = awkward(arguments.corpora, Path(folder))
-            titles = ["scan", "MB", "Polars", "MB", "label", "MB"]
-    print(tabulate(rows, ["", *titles], floatfmt=["", *[".1f", ".0f"] * 3]))
+            titles = ["scan", "Polars", "label"]
+    print(tabulate(rows, ["", *titles], floatfmt=".1f"))
 
 
 if __name__ == "__main__":

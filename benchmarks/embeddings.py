@@ -83,10 +83,9 @@ def glove(corpora: Path, data: Path, folder: Path) -> None:
     table, seconds = timed(lambda: setphrase.Store(folder / "store").embed(method="glove"))
     print(f"GloVe: {seconds:.1f} s, MEN {probes.men(probes.vectors_in(table), data):.3f}")
     sentences = [re.findall(r"\w+", line.lower()) for line in corpus.read_text().splitlines()]
-    for name, skips in (("CBOW", 0), ("skip-gram", 1)):
-        model, seconds = timed(lambda sg=skips: Word2Vec(sentences, workers=os.cpu_count(), sg=sg))
-        vectors = dict(zip(model.wv.index_to_key, model.wv.vectors, strict=True))
-        print(f"gensim {name}: {seconds:.1f} s, MEN {probes.men(vectors, data):.3f}", flush=True)
+    model, seconds = timed(lambda: Word2Vec(sentences, workers=os.cpu_count()))
+    vectors = dict(zip(model.wv.index_to_key, model.wv.vectors, strict=True))
+    print(f"gensim word2vec: {seconds:.1f} s, MEN {probes.men(vectors, data):.3f}")
 
 
 def particles(corpora: Path, data: Path, folder: Path) -> None:
