@@ -131,7 +131,8 @@ class Topics:
         return partitions
 
     async def create_if_absent(self, topic: str, partitions: int, message_bytes: int) -> None:
-        if await self.partitions(topic):
+        # A cluster that names no controller can't be asked, but may make a topic on first use.
+        if await self.partitions(topic) or self._client._client.cluster.controller is None:
             return
         wanted = NewTopic(
             topic, partitions, 1, topic_configs={"max.message.bytes": str(message_bytes)}
