@@ -98,7 +98,8 @@ def test_a_job_outlives_an_actor_a_node_and_its_driver(s3, cluster, tmp_path):
     cluster.processes("ray::ShardActor")[0].kill()
     after_another_commit()
     after_another_commit()
-    kill_family(cluster.nodes[2])
+    # Ray spreads the new actors only as far as it can, so a node may have none.
+    kill_family(next(n for n in cluster.nodes[1:] if cluster.processes("ray::ShardActor", [n])))
     after_another_commit()
     after_another_commit()
     for driver in cluster.processes("bin/setphrase scan"):
