@@ -27,6 +27,14 @@ def owners_of(offsets: Ints) -> Ints:
     return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
 
 
+def even_cuts(sizes: Sequence[int], parts: int) -> list[int]:
+    """Where consecutive parts of about equal size begin and end. Every size is positive."""
+    offsets = offsets_of(np.array(sizes, np.int64))
+    middles = (offsets[:-1] + offsets[1:]) / 2
+    cuts: list[int] = np.searchsorted(middles, np.linspace(0, offsets[-1], parts + 1)).tolist()
+    return cuts
+
+
 def concatenated_ranges(starts: Ints, lengths: Ints) -> Ints:
     offsets = offsets_of(lengths)
     ranges: Ints = np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
@@ -37,6 +45,14 @@ def distinct_pairs(firsts: Ints, seconds: Ints) -> tuple[Ints, Ints, Ints]:
     """The distinct pairs of numbers under 2³¹, in order, and how often each occurs."""
     keys, counts = np.unique(firsts.astype(np.int64) << 32 | seconds, return_counts=True)
     return keys >> 32, keys & (2**32 - 1), counts
+
+
+def utf8_of(strings: Any) -> tuple[Ints, Ints]:
+    """The bytes of an Arrow array of strings, not copied, and where each string begins in them."""
+    _, offsets, content = strings.buffers()
+    width = np.dtype(np.int64 if str(strings.type) == "large_string" else np.int32)
+    bounds = np.frombuffer(offsets, width, len(strings) + 1, width.itemsize * strings.offset)
+    return read_only(np.frombuffer(content, np.uint8)), bounds.astype(np.int64)
 
 
 def read_only(array: Ints) -> Ints:

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 # Counted in characters or, for a file that is one document, in bytes.
 MAX_DOCUMENT_SIZE = 256 * 2**20
+# What a document costs in memory besides its text, in characters.
+DOCUMENT_OVERHEAD = 16
 
 
 class Document(NamedTuple):

@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from setphrase.corpus.arrays import Ints, read_only
+from setphrase.corpus.arrays import Ints, read_only, utf8_of
 from setphrase.corpus.compiled import LOOKAHEAD, kernel, prefetch
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
@@ -11,11 +11,8 @@ _BYTES = np.arange(1, 257, dtype=np.uint64)
 
 
 def word_hashes(words: pa.StringArray) -> Ints:
-    _, offsets, content = words.buffers()
-    bounds = np.frombuffer(offsets, np.int32, len(words) + 1, 4 * words.offset).astype(np.int64)
-    return hash_runs(
-        _BYTES, np.frombuffer(content, np.uint8).astype(np.int32), bounds[:-1], bounds[1:]
-    )
+    utf8, bounds = utf8_of(words)
+    return hash_runs(_BYTES, utf8.astype(np.int32), bounds[:-1], bounds[1:])
 
 
 def hash_runs(hashes: Ints, ids: Ints, starts: Ints, ends: Ints) -> Ints:

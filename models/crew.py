@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -57,9 +57,9 @@ class Shard:
             return Finished(stop.value)
 
 
-def _alone(place: Place, job: tuple[Callable[[Any], Result], Any] | None) -> Task[Result | None]:
+def _alone(place: Place, job: tuple[Callable[[Any], Result], Any]) -> Task[Result]:
     yield from ()
-    return job[0](job[1]) if job else None
+    return job[0](job[1])
 
 
 class Crew(ABC):
@@ -75,8 +75,7 @@ class Crew(ABC):
 
     def map(self, work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
         """Work that needs no exchange, for at most a job a shard."""
-        padded = [*((work, job) for job in jobs), *[None] * (self.size - len(jobs))]
-        return cast(list[Result], self.run(_alone, padded)[: len(jobs)])
+        return self.run(_alone, [(work, job) for job in jobs])
 
     def call(self, work: Callable[[Job], Result], job: Job) -> Result:
         return self.map(work, [job])[0]
@@ -87,10 +86,11 @@ class Crew(ABC):
         jobs: Sequence[Job],
         on_progress: Callable[[float], object] = lambda amount: None,
     ) -> list[Result]:
-        """Run the task with a job on each shard. Messages are routed here, never opened."""
+        """Run the task on as many shards as there are jobs. Messages are routed, never opened."""
+        shards = range(len(jobs))
         running = {
-            self._call(shard, "start", task, Place(shard, self.size), job): shard
-            for shard, job in zip(range(self.size), jobs, strict=True)
+            self._call(shard, "start", task, Place(shard, len(jobs)), job): shard
+            for shard, job in enumerate(jobs)
         }
         outboxes: dict[int, Sequence[Any]] = {}
         results = {}
@@ -104,12 +104,12 @@ class Crew(ABC):
                     outboxes[shard] = turn.messages
                 else:
                     results[shard] = turn.result
-            if len(outboxes) == self.size:
-                for shard in range(self.size):
-                    inbox = [outboxes[sender][shard] for sender in range(self.size)]
+            if len(outboxes) == len(jobs):
+                for shard in shards:
+                    inbox = [outboxes[sender][shard] for sender in shards]
                     running[self._call(shard, "resume", *inbox)] = shard
                 outboxes.clear()
-        return [results[shard] for shard in range(self.size)]
+        return [results[shard] for shard in shards]
 
 
 class _Threads(Crew):

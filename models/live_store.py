@@ -6,16 +6,16 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from setphrase.corpus.locations import Location
+from setphrase.corpus.store.snapshot import Snapshot
 from setphrase.corpus.store.writer import Writer
 from setphrase.models.counts.commit import commit_batch, expire
 from setphrase.models.counts.compaction import compact
 from setphrase.models.counts.intake import Batch
-from setphrase.models.counts.recount import recount_ngrams
 from setphrase.models.crew import Crew
 from setphrase.models.identifier.store_spans import label_segments
 from setphrase.models.phrases.selection import Selection
 from setphrase.models.phrases.trends import NoBaselineError, find_trends
-from setphrase.models.upkeep import keep_particles_current, model_for, unlabelled
+from setphrase.models.upkeep import catch_up, model_for, unlabelled
 
 # Removing text rewrites its segments, so it is done only this many times in a retention period.
 _EXPIRIES = 20
@@ -33,20 +33,25 @@ class LiveStore:
     retain: float | None
     announced: set[str] = field(default_factory=set)
     _next_expiry: float = 0
+    _tended: Snapshot | None = None
 
     def take_in(self, batch: Batch) -> None:
         """An empty batch still lets old text age out."""
         writer, crew = self.writer, self.crew
-        if writer.snapshot.manifest.stale_ngrams:
-            recount_ngrams(writer, crew)
         if batch.offsets.items() - writer.snapshot.manifest.offsets.items():
             commit_batch(writer, crew, batch, self.batch_size)
-        keep_particles_current(writer, lambda: crew, start=self.embed)
         if self.retain and time.time() >= self._next_expiry:
             expire(
                 writer, crew, datetime.now(UTC) - timedelta(seconds=self.retain), self.batch_size
             )
             self._next_expiry = time.time() + self.retain / _EXPIRIES
+        if writer.snapshot is not self._tended:
+            self._tended = writer.snapshot
+            self._tend()
+
+    def _tend(self) -> None:
+        writer, crew = self.writer, self.crew
+        catch_up(writer, lambda: crew, embed=self.embed)
         segments = unlabelled(writer) if self.label else []
         if segments and (labeller := model_for(self.model, writer.snapshot.manifest.settings)):
             label_segments(writer, crew, segments, *labeller, lambda amount: None)

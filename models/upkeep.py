@@ -6,6 +6,7 @@ from setphrase.corpus.errors import SetphraseError
 from setphrase.corpus.locations import Location
 from setphrase.corpus.store.manifest import Segment, Settings
 from setphrase.corpus.store.writer import Writer
+from setphrase.models.counts.recount import recount_ngrams
 from setphrase.models.crew import Crew
 from setphrase.models.identifier.folder import SHIPPED_MODEL, current_model, read_card
 
@@ -39,3 +40,10 @@ def keep_particles_current(writer: Writer, crew: Callable[[], Crew], *, start: b
         from setphrase.models.embeddings.store_particles import move_particles
 
         move_particles(writer, crew())
+
+
+def catch_up(writer: Writer, crew: Callable[[], Crew], *, embed: bool) -> None:
+    """Finish whatever this writer, or one that was stopped, left for later."""
+    if writer.snapshot.manifest.stale_ngrams:
+        recount_ngrams(writer, crew())
+    keep_particles_current(writer, crew, start=embed)

@@ -30,7 +30,7 @@ _log = logging.getLogger(__name__)
 
 @asynccontextmanager
 async def producing(connection: Connection, batch_bytes: int = _BATCH_BYTES) -> AsyncIterator[Any]:
-    """It has one request in flight for a partition, so a retry can repeat but not reorder."""
+    """It has one request in flight for a partition, so its own retries never reorder."""
     producer = AIOKafkaProducer(
         **connection.options,
         acks="all",

@@ -118,7 +118,6 @@ def ingest(
     from setphrase.models.live_store import LiveStore
     from setphrase.models.upkeep import model_for
     from setphrase.stream.ingestion import Feed, ingest_topic
-    from setphrase.workers.runtime import check_nodes_see
 
     feed = Feed(
         topic=topic,
@@ -136,9 +135,7 @@ def ingest(
     with ExitStack() as stack:
         writer = stack.enter_context(writing(locate(store)))
         model_for(model_path, writer.settle(lang, window))
-        crew = stack.enter_context(choice.start())
-        if choice.is_remote:
-            check_nodes_see(writer.staging.folder, *filter(None, [model_path]))
+        crew = stack.enter_context(choice.start(writer.staging.folder, model_path))
         live = LiveStore(
             writer=writer,
             crew=crew,

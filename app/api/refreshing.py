@@ -10,6 +10,7 @@ from typing import Any
 import pyarrow as pa
 
 from setphrase.api.arguments import Paths, as_list
+from setphrase.api.crews import inventory_on
 from setphrase.api.training import check_marked, fit_and_save, require_training_extra
 from setphrase.corpus.errors import SetphraseError
 from setphrase.corpus.locations import Location, PathLike, locate, remove_tree
@@ -67,7 +68,7 @@ def refresh(
     with shelf_of(folder) as shelf, tempfile.TemporaryDirectory(prefix="setphrase-") as scratch:
         dev_sentences = _start(shelf, base, dev)
         current, draft = Labeller(folder), Path(scratch) / "candidate"
-        model = query(store_path, lambda snapshot: _with_store(current.model, snapshot))
+        model = query(store_path, lambda snapshot: _with_store(current.model, snapshot, address))
 
         overruled = Labeller(folder, lexicon=lexicon) if lexicon else None
         decisions = locate(lexicon).read_bytes() if lexicon else b""
@@ -120,7 +121,9 @@ def _start(shelf: Shelf, base: PathLike | None, dev: PathLike | None) -> list[An
     return sentences
 
 
-def _with_store(model: Model, snapshot: Snapshot) -> Model:
+def _with_store(model: Model, snapshot: Snapshot, address: str | None) -> Model:
+    # On a cluster its actors make the list, which is then found with the store.
+    inventory_on(None, address, snapshot)
     knowledge = replace(
         model.knowledge,
         phrases=corpus_phrases(snapshot, model.knowledge.language),

@@ -1,7 +1,7 @@
 """Scans files into a store."""
 
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
@@ -19,19 +19,18 @@ from setphrase.models.counts.commit import commit_batch
 from setphrase.models.counts.compaction import compact
 from setphrase.models.counts.intake import Intake, LocalReader
 from setphrase.models.counts.parcels import ShardReader
-from setphrase.models.counts.recount import recount_ngrams
 from setphrase.models.crew import Crew
+from setphrase.models.peers import ALONE, Peers, together
 from setphrase.models.phrases.corpus import Corpus
 from setphrase.models.phrases.saved import inventory_of
-from setphrase.models.upkeep import keep_particles_current, model_for, unlabelled
-from setphrase.workers.runtime import check_nodes_see
+from setphrase.models.upkeep import catch_up, keep_particles_current, model_for, unlabelled
 
 # Larger runs of counts are left alone: merging them would take as long as the scan did.
 _MERGED_ROWS = 2_000_000
 # A scan this long counts n-grams once, at its end.
 _LONG_SCAN_BATCHES, _LONG_SCAN_BYTES = 8, 512 * MEGABYTE
 # Past this size, listing phrases takes a good part of the time that counting does.
-QUICKLY_LISTED_WORDS = 2_000_000
+_QUICKLY_LISTED_WORDS = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -81,22 +80,19 @@ def scan(
         labeller = model_for(model_path, settings) if label else None
         if label and not labeller and progress:
             note("Not labelling: the shipped model is for English. Pass --model.")
+        # What came through a pipe is on this machine alone.
+        shared = [] if any(source.is_piped for source in sources) else sources
+        seen = [
+            writer.staging.folder,
+            model_path,
+            *(s.path for s in shared[:: 1 + len(shared) // 50]),
+        ]
         # Started only if there is something to do.
-        crew = cache(lambda: stack.enter_context(choice.start()))
+        crew = cache(lambda: stack.enter_context(choice.start(*seen)))
         reader: LocalReader | ShardReader = LocalReader(options)
-        if choice.is_remote:
-            # What came through a pipe is on this machine alone.
-            files = [] if any(source.is_piped for source in sources) else sources
-            seen = [
-                writer.staging.folder,
-                *(source.path for source in files[:: 1 + len(files) // 50]),
-            ]
-            crew()
-            check_nodes_see(*seen, *filter(None, [model_path]))
-            if files:
-                reader = ShardReader(crew(), writer.staging, files, options, choice.batch_size)
+        if choice.is_remote and shared:
+            reader = ShardReader(crew(), writer.staging, shared, options, choice.batch_size)
 
-        keep_particles_current(writer, crew, start=embed)
         intake, added = Intake(writer.snapshot, bad_records := BadRecordLog(show=progress)), 0
         with progress_bar("Counting", size, "B", show=progress) as bar:
             for batch in intake.batches(sources, reader, choice.batch_size):
@@ -106,16 +102,15 @@ def scan(
                     writer.commit(replace(writer.snapshot.manifest, stale_ngrams=True))
                 commit_batch(writer, crew(), batch, choice.batch_size, bar.update)
                 keep_particles_current(writer, crew, start=embed)
-                added += len(batch.documents)
-        if writer.snapshot.manifest.stale_ngrams:
-            recount_ngrams(writer, crew())
+                added += len(batch)
+        catch_up(writer, crew, embed=embed)
         if labeller:
             _label(writer, crew, *labeller, progress)
         if added:
             compact(writer, crew(), _MERGED_ROWS)
         snapshot = writer.snapshot
-        if choice.is_remote and (label or snapshot.words <= QUICKLY_LISTED_WORDS):
-            crew().call(_list_phrases, snapshot)
+        if choice.is_remote and lists_phrases(snapshot.words, label=label):
+            inventory_of(snapshot, start_crew=lambda: nullcontext(crew()))
         return ScanSummary(
             len(sources),
             intake.unchanged_files,
@@ -124,17 +119,17 @@ def scan(
             bad_records.count,
             snapshot.documents,
             snapshot.words,
-            crew().call(_copies, snapshot) if choice.is_remote else _copies(snapshot),
+            together(crew(), _copies, snapshot) if choice.is_remote else _copies(ALONE, snapshot),
         )
 
 
-def _copies(snapshot: Snapshot) -> int:
-    return Corpus(snapshot).copies
+def lists_phrases(words: int, *, label: bool) -> bool:
+    """Whether a scan ends with the phrase list."""
+    return label or words <= _QUICKLY_LISTED_WORDS
 
 
-def _list_phrases(snapshot: Snapshot) -> None:
-    """The list is kept with the store, where the leader finds it without reading any text."""
-    inventory_of(snapshot)
+def _copies(peers: Peers, snapshot: Snapshot) -> int:
+    return Corpus(snapshot, peers=peers).copies
 
 
 def _label(

@@ -7,6 +7,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from setphrase.api.crews import inventory_on
 from setphrase.corpus.documents import ListedPhrase
 from setphrase.corpus.durations import Duration, seconds_in
 from setphrase.corpus.errors import SetphraseError, check_choice
@@ -21,7 +22,6 @@ from setphrase.models.phrases.bundles import list_bundles
 from setphrase.models.phrases.concordance import MAX_CONTEXT, ORDERS, concordance, variants_of
 from setphrase.models.phrases.corpus import Corpus
 from setphrase.models.phrases.keyness import compare
-from setphrase.models.phrases.saved import inventory_of
 from setphrase.models.phrases.selection import Selection, with_decisions
 from setphrase.models.phrases.trends import MIN_DOCUMENTS, find_trends
 
@@ -51,6 +51,8 @@ class Store:
         vs: "Store | PathLike | None" = None,
         vs_group: str | None = None,
         lexicon: PathLike | None = None,
+        workers: int | None = None,
+        address: str | None = None,
         **filters: Any,
     ) -> pa.Table:
         """The corpus's phrases, best first, or those that set it apart from another.
@@ -58,13 +60,14 @@ class Store:
         group: only the documents of this group.
         vs, vs_group: compare with another store, another group, or a group of another store.
         lexicon: leave out what it rejects, and take its kinds.
+        workers, address: where the list is made if the store doesn't have it yet; as for `scan`.
         filters: the fields of `Selection`, such as `kind` and `contains`.
         """
         selection = Selection(**filters)
         if min_count is not None and min_count < 1:
             raise SetphraseError("The minimum count is at least 1.")
         if vs is None and vs_group is None:
-            table = query(self.path, lambda snapshot: inventory_of(snapshot, min_count, group))
+            table = query(self.path, lambda s: inventory_on(workers, address, s, min_count, group))
             table, sort = table.drop_columns("spellings"), sort or "salience"
         else:
             other = vs.path if isinstance(vs, Store) else locate(vs or self.path)

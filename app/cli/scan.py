@@ -44,10 +44,12 @@ def scan(
         raise click.ClickException("No document could be read.")
     if summary.added_documents == 1 and summary.words > 1_000_000 and not settings["lines"]:
         click.echo("That was one document. If each line is one, pass --lines.", err=True)
-    if top is None and not settings["label"] and summary.words > scanning.QUICKLY_LISTED_WORDS:
+    if top is None and not scanning.lists_phrases(summary.words, label=settings["label"]):
         click.echo(f"For its phrases, run: setphrase phrases {name}", err=True)
     elif top != 0:
-        phrases = Store(store).phrases(top=top or _TOP)
+        phrases = Store(store).phrases(
+            top=top or _TOP, workers=settings["workers"], address=settings["address"]
+        )
         write_rows(phrases.select(["phrase", "kind", "count", "documents"]), form, None)
 
 

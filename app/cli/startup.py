@@ -56,8 +56,8 @@ def open_store(path: str) -> "Store":
 
 
 def start_numba() -> None:
-    """Numba imports SciPy, where installed, for linear algebra that no kernel uses."""
-    with _hidden("scipy"):
+    """Numba imports SciPy and CFFI, where installed, for calls that no kernel makes."""
+    with _hidden("scipy", "cffi"):
         import numba.np.arraymath  # noqa: F401
 
 

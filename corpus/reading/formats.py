@@ -114,7 +114,7 @@ def _plain_text(source: Source, options: ReadOptions) -> Iterator[Record]:
     for number, line in enumerate(_lines(source, options), _first_line(source)):
         if has_undecoded_bytes(line):
             yield BadRecord(source.name, number, UNDECODED_REASON, line)
-        elif line.strip():
+        elif line and not line.isspace():
             yield Document(f"{source.name}:{number}", line.rstrip("\n"), None, source.group)
 
 

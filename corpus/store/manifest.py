@@ -85,6 +85,11 @@ class Manifest:
         names = [name for run in self.runs for name in run.names_in(table)]
         return self.recounted + names if table == "ngrams" else names
 
+    @property
+    def has_distinct_rows(self) -> bool:
+        """Whether no key is in two files of a count table."""
+        return len(self.runs) < 2 and not self.recounted
+
     def files(self) -> set[str]:
         files = {file_of(table, name) for table in COUNT_TABLES for name in self.names_in(table)}
         for segment in self.segments:

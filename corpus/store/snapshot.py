@@ -85,8 +85,7 @@ class Snapshot:
     def counts(self, table: str) -> pa.Table:
         """A count table with a row for each key: the sum of every commit's changes."""
         rows = self.read(table, self.manifest.names_in(table))
-        is_single = len(self.manifest.runs) < 2 and not self.manifest.recounted
-        return rows if is_single else summed(rows)
+        return rows if self.manifest.has_distinct_rows else summed(rows)
 
     @property
     def words(self) -> int:

@@ -5,7 +5,7 @@ from itertools import groupby
 
 import numpy as np
 
-from setphrase.corpus.arrays import lengths_of, offsets_of
+from setphrase.corpus.arrays import Ints, lengths_of, offsets_of
 from setphrase.corpus.conll import parse_conll
 from setphrase.corpus.documents import Document
 from setphrase.corpus.tokens.batch import Tokens, intern
@@ -29,9 +29,12 @@ def tokenise(documents: Sequence[Document], language: str) -> Tokens:
 def tokenise_texts(texts: Sequence[str], language: str) -> Tokens:
     # A lone surrogate becomes one question mark, so offsets hold.
     encoded = [text.encode(errors="replace") for text in texts]
-    chunks = find_chunks(
-        np.frombuffer(b"".join(encoded), np.uint8), offsets_of(lengths_of(encoded))
-    )
+    utf8 = np.frombuffer(b"".join(encoded), np.uint8)
+    return tokenise_utf8(utf8, offsets_of(lengths_of(encoded)), language)
+
+
+def tokenise_utf8(utf8: Ints, byte_offsets: Ints, language: str) -> Tokens:
+    chunks = find_chunks(utf8, byte_offsets)
     pieces = split_chunks(chunks.distinct, splitter_for(language))
     forms, form_ids = intern(pieces.forms)
     traits = traits_of(forms)

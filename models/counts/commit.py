@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from setphrase.corpus.arrays import Bools
-from setphrase.corpus.store.manifest import Run, Segment
+from setphrase.corpus.store.manifest import Run, Segment, file_of
 from setphrase.corpus.store.schemas import Stretch, stretches_of
 from setphrase.corpus.store.snapshot import Snapshot
 from setphrase.corpus.store.writer import Writer
@@ -34,6 +34,9 @@ def commit_batch(
         for segment in (writer.snapshot.manifest.segments if batch.replaced else ())
     ]
     _commit_in_parts(writer, crew, batch, shrinking, batch_size, on_progress)
+    # The last parcel may go on into the next batch.
+    for name in list(dict.fromkeys(run.parcel for run in batch.parcelled))[:-1]:
+        writer.staging.path(file_of("documents", name)).unlink()
 
 
 def expire(writer: Writer, crew: Crew, before: datetime, batch_size: int) -> None:
@@ -80,7 +83,7 @@ def _commit(
 ) -> None:
     manifest = writer.snapshot.manifest
     manifest = replace(manifest, offsets=manifest.offsets | batch.offsets)
-    if not (batch.documents or shrinking):
+    if not (len(batch) or shrinking):
         writer.commit(manifest)
         return
     changing = {segment.name for segment, _ in shrinking}

@@ -4,68 +4,67 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from setphrase.corpus.arrays import offsets_of
-from setphrase.corpus.documents import BadRecord, Document, Record
+from setphrase.corpus.arrays import even_cuts, offsets_of
+from setphrase.corpus.documents import DOCUMENT_OVERHEAD, BadRecord, Document, Record
 from setphrase.corpus.reading.formats import read_source
 from setphrase.corpus.reading.options import ReadOptions
 from setphrase.corpus.reading.sources import Source
 from setphrase.corpus.store.schemas import Stretch, stretches_of
 from setphrase.corpus.store.set_aside import SetAside
 from setphrase.corpus.store.snapshot import Snapshot
-from setphrase.models.counts.parcels import Parcelled, ShardReader, ranges_of
-
-# What a document costs in memory besides its text, in characters.
-_DOCUMENT_OVERHEAD = 16
+from setphrase.models.counts.parcels import Parcelled, ShardReader
 
 
 class Share(NamedTuple):
-    """One shard's part of a batch: documents, or rows of staged parcels."""
+    """One shard's part of a batch: documents, or runs of staged ones."""
 
     documents: list[Document]
-    parcels: list[tuple[str, int, int]]
+    parcelled: list[Parcelled]
     stretches: list[Stretch]
 
 
 @dataclass
 class Batch:
-    # All of one type.
-    documents: list[Any] = field(default_factory=list)
+    # It has one or the other.
+    documents: list[Document] = field(default_factory=list)
+    parcelled: list[Parcelled] = field(default_factory=list)
     # They list the documents in order.
     stretches: list[Stretch] = field(default_factory=list)
     # Sources whose earlier documents must go.
     replaced: set[str] = field(default_factory=set)
     # How far the documents take each partition of a topic.
     offsets: dict[str, int] = field(default_factory=dict)
-    sizes: list[int] = field(default_factory=list)
     size: int = 0
 
-    def add(self, document: Document | Parcelled) -> None:
-        size = len(document.text) if isinstance(document, Document) else document.size
-        self.documents.append(document)
-        self.sizes.append(size)
-        self.size += size + _DOCUMENT_OVERHEAD
+    def __len__(self) -> int:
+        return len(self.documents) + sum(run.rows for run in self.parcelled)
+
+    def add(self, record: Document | Parcelled) -> None:
+        if isinstance(record, Document):
+            self.documents.append(record)
+            self.size += len(record.text) + DOCUMENT_OVERHEAD
+        else:
+            self.parcelled.append(record)
+            self.size += record.size
 
     def divide(self, shards: int) -> Iterator[Share]:
         """Consecutive parts with about as much text in each."""
-        offsets = offsets_of(np.array(self.sizes, np.int64) + 1)
-        middles = (offsets[:-1] + offsets[1:]) / 2
-        cuts = np.searchsorted(middles, np.linspace(0, offsets[-1], shards + 1)).tolist()
+        sizes = [run.size for run in self.parcelled] or [len(d.text) + 1 for d in self.documents]
+        firsts = offsets_of(np.array([run.rows for run in self.parcelled] or [1] * len(sizes), int))
         bases = list(accumulate((stretch.documents for stretch in self.stretches), initial=0))
-        for start, end in pairwise(cuts):
+        for low, high in pairwise(even_cuts(sizes, shards)):
+            start, end = int(firsts[low]), int(firsts[high])
             parts = (
                 whole.between(start - base, end - base)
                 for whole, base in zip(self.stretches, bases, strict=False)
                 if start < base + whole.documents and base < end
             )
-            stretches, own = [part for part in parts if part.documents], self.documents[start:end]
-            if own and isinstance(own[0], Parcelled):
-                yield Share([], ranges_of(own), stretches)
-            else:
-                yield Share(own, [], stretches)
+            stretches = [part for part in parts if part.documents]
+            yield Share(self.documents[low:high], self.parcelled[low:high], stretches)
 
 
 class LocalReader(NamedTuple):
@@ -110,24 +109,27 @@ class Intake:
                         if not (is_whole := record.line is not None):
                             break
                         continue
-                    number += 1
-                    if number > done:
-                        if batch.size >= batch_size:
-                            batch.stretches.append(
-                                Stretch(source.key, digest, done, number - 1 - done, False)
-                            )
-                            yield batch
-                            batch, done = Batch(), number - 1
-                        if is_stale and number == 1:
-                            self._replace(source, batch)
-                        batch.add(record)
+                    before = number
+                    number += record.rows if isinstance(record, Parcelled) else 1
+                    if number <= done:
+                        continue
+                    if before < done and isinstance(record, Parcelled):
+                        record, before = record.after(done - before), done
+                    if batch.size >= batch_size:
+                        stretch = Stretch(source.key, digest, done, before - done, False)
+                        batch.stretches.append(stretch)
+                        yield batch
+                        batch, done = Batch(), before
+                    if is_stale and not before:
+                        self._replace(source, batch)
+                    batch.add(record)
             batch.stretches.append(
                 Stretch(source.key, digest, done, max(0, number - done), is_whole)
             )
             # A file that has become unreadable keeps its documents; one that is now empty doesn't.
             if is_stale and not number and set_aside.is_empty:
                 self._replace(source, batch)
-        if batch.documents or batch.replaced:
+        if len(batch) or batch.replaced:
             yield batch
 
     def _replace(self, source: Source, batch: Batch) -> None:

@@ -7,17 +7,18 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from setphrase.corpus.arrays import Bools, offsets_of
+from setphrase.corpus.arrays import Bools, offsets_of, utf8_of
 from setphrase.corpus.store.index import Index
 from setphrase.corpus.store.manifest import MAX_PHRASE_WORDS, Segment
 from setphrase.corpus.store.schemas import Stretch, documents_of, stretches_of, table_of
 from setphrase.corpus.store.snapshot import Snapshot
 from setphrase.corpus.store.writer import Staging, new_name
-from setphrase.corpus.tokens.tokeniser import tokenise
+from setphrase.corpus.tokens.tokeniser import tokenise, tokenise_utf8
 from setphrase.models.counts.indexing import index_tokens, select_documents
 from setphrase.models.counts.intake import Share
 from setphrase.models.counts.ngrams import count_ngrams
 from setphrase.models.counts.pairs import count_pairs
+from setphrase.models.counts.parcels import read_parcelled
 from setphrase.models.counts.vocabulary import Change, share_vocabulary
 from setphrase.models.crew import Place, Progress, Task
 
@@ -43,24 +44,14 @@ class Staged(NamedTuple):
 
 
 def update(place: Place, job: UpdateJob) -> Task[Staged]:
-    """Progress is reported in characters of the job's documents."""
-    documents = job.share.documents + [
-        document
-        for parcel, first, rows in job.share.parcels
-        for document in documents_of(job.staging.read("documents", parcel).slice(first, rows))
-    ]
-    settings, size = job.snapshot.manifest.settings, sum(len(d.text) for d in documents)
+    """Progress is reported in bytes of the job's documents."""
+    settings, share = job.snapshot.manifest.settings, job.share
     changes, unchanged = [], [job.snapshot.index(segment) for segment in job.unchanged]
-    added, remainders = None, {}
-    if documents:
+    added, remainders, size = None, {}, 0
+    if share.documents or share.parcelled:
         name = new_name()
-        with ThreadPoolExecutor(1) as pool:
-            # Writing needs no GIL, so it fills the time in which shards take turns to tokenise.
-            table = table_of("documents", documents)
-            stored = pool.submit(job.staging.write, "documents", name, [table])
-            index = index_tokens(tokenise(documents, settings.language))
-            stored.result()
-        added = stage_segment(job.staging, name, index, job.share.stretches)
+        index, size = _take_in(job, name)
+        added = stage_segment(job.staging, name, index, share.stretches)
         changes.append(Change(index, +1))
     for segment, stays in job.shrinking:
         removed, kept, remainders[segment.name] = _shrink(job, segment, stays)
@@ -82,6 +73,25 @@ def update(place: Place, job: UpdateJob) -> Task[Staged]:
     job.staging.write("ngrams", run, [rows.ngrams])
     yield Progress(0.2 * size)
     return Staged(run, pair_rows, added, remainders)
+
+
+def _take_in(job: UpdateJob, name: str) -> tuple[Index, int]:
+    """Stages the share's documents, and gives their index and their size."""
+    language, (documents, parcelled, _) = job.snapshot.manifest.settings.language, job.share
+    table = (
+        read_parcelled(job.staging, parcelled) if parcelled else table_of("documents", documents)
+    )
+    with ThreadPoolExecutor(1) as pool:
+        # Writing needs no GIL, so it fills the time in which shards take turns to tokenise.
+        stored = pool.submit(job.staging.write, "documents", name, [table])
+        if table["conll"].null_count < len(table):
+            tokens = tokenise(documents or documents_of(table), language)
+        else:
+            texts = table["text"].chunk(0) if documents else table["text"].combine_chunks()
+            tokens = tokenise_utf8(*utf8_of(texts), language)
+        index = index_tokens(tokens)
+        stored.result()
+    return index, table["text"].nbytes
 
 
 def stage_segment(staging: Staging, name: str, index: Index, stretches: list[Stretch]) -> Segment:

@@ -2,20 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from setphrase.corpus.arrays import Ints
+from setphrase.corpus.hashing import word_hashes
 from setphrase.corpus.store.index import FIRST_WORD, SEPARATORS, Index
 from setphrase.models.counts.indexing import sorted_distinct
-from setphrase.models.crew import Place, Task
+from setphrase.models.crew import Exchange, Place, Task
 
 # A word's rows grow more slowly than its frequency, since its neighbours repeat. Weighing words by
 # this power keeps the shard that owns "the" from being given too little, or too much, else.
 _LOAD_EXPONENT = 0.7
+_FEW_SHARDS = 2
 
 
 class Change(NamedTuple):
@@ -42,13 +44,23 @@ class Vocabulary:
         return self._known[id(index)][1]
 
 
+def _merged(inbox: list[list[tuple[pa.StringArray, Any]]]) -> tuple[pa.StringArray, Any]:
+    vocabularies, frequencies = zip(*(part for sent in inbox for part in sent), strict=True)
+    words, ids = sorted_distinct(pa.concat_arrays(vocabularies))
+    return words, np.bincount(ids, np.concatenate(frequencies))
+
+
 def share_vocabulary(place: Place, changes: Sequence[Change], passes: int = 1) -> Task[Vocabulary]:
     """With several passes, the bounds are of that many ranges for each shard."""
-    own = [(change.text.vocabulary, np.diff(change.text.word_offsets)) for change in changes]
-    inbox = yield place.gather(own)
-    parts = [(pa.array(SEPARATORS), np.zeros(FIRST_WORD))] + [p for sent in inbox for p in sent]
-    words, ids = sorted_distinct(pa.concat_arrays([part[0] for part in parts]))
-    frequencies = np.bincount(ids, np.concatenate([part[1] for part in parts]))
+    own = [(pa.array(SEPARATORS), np.zeros(FIRST_WORD))]
+    own += [(change.text.vocabulary, np.diff(change.text.word_offsets)) for change in changes]
+    if place.shards > _FEW_SHARDS:
+        # Each word is first summed on one shard, so that no shard is sent everyone's copy of it.
+        words, frequencies = _merged([own])
+        owners = word_hashes(words) % np.uint64(place.shards)
+        masks = (owners == shard for shard in range(place.shards))
+        own = [_merged((yield Exchange([[(words.filter(m), frequencies[m])] for m in masks])))]
+    words, frequencies = _merged((yield place.gather(own)))
     load = np.cumsum(frequencies**_LOAD_EXPONENT)
     ranges = passes * place.shards
     inner = np.searchsorted(load, load[-1] * np.arange(1, ranges) / ranges)

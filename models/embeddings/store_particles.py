@@ -19,7 +19,7 @@ _SEED = 0
 class _Job:
     snapshot: Snapshot
     staging: Staging
-    segment: Segment | None
+    segment: Segment
 
 
 def _committed(snapshot: Snapshot) -> Particles:
@@ -28,24 +28,21 @@ def _committed(snapshot: Snapshot) -> Particles:
 
 
 def _move(place: Place, job: _Job) -> Task[str | None]:
-    index = job.snapshot.index(job.segment) if job.segment else None
-    inbox = yield place.gather([index.vocabulary[FIRST_WORD:]] if index else [])
-    words = pa.concat_arrays([vocabulary for sent in inbox for vocabulary in sent])
+    index = job.snapshot.index(job.segment)
+    words = pa.concat_arrays((yield place.gather(index.vocabulary[FIRST_WORD:])))
     start = _committed(job.snapshot).with_words(words, Constants(), _SEED)
-    moved = [start.after_text(index, Constants())] if index else []
-    inbox = yield Exchange([moved, *[[]] * (place.shards - 1)])
+    moved = yield Exchange([start.after_text(index, Constants()), *[None] * (place.shards - 1)])
     if place.shard:
         return None
     with job.staging.create("particles", name := new_name()) as sink:
-        start.merged([shard for sent in inbox for shard in sent]).bounded().write(sink)
+        start.merged(moved).bounded().write(sink)
     return name
 
 
 def move_particles(writer: Writer, crew: Crew) -> None:
     """The state and the segments that it has taken in are committed together, so none is twice."""
     while waiting := [s for s in writer.snapshot.manifest.segments if not s.embedded][: crew.size]:
-        turn: list[Segment | None] = [*waiting, *[None] * (crew.size - len(waiting))]
-        name = crew.run(_move, [_Job(writer.snapshot, writer.staging, s) for s in turn])[0]
+        name = crew.run(_move, [_Job(writer.snapshot, writer.staging, s) for s in waiting])[0]
         manifest = writer.snapshot.manifest
         segments = [replace(s, embedded=True) if s in waiting else s for s in manifest.segments]
         writer.commit(replace(manifest, segments=segments, particles=name))

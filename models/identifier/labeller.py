@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from setphrase.corpus.arrays import Ints
-from setphrase.corpus.documents import Document, ListedPhrase
+from setphrase.corpus.documents import DOCUMENT_OVERHEAD, Document, ListedPhrase
 from setphrase.corpus.errors import SetphraseError
 from setphrase.corpus.locations import PathLike, locate
 from setphrase.corpus.tokens.batch import Tokens
@@ -87,7 +87,7 @@ def in_batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
     batch, size = [], 0
     for document in documents:
         batch.append(document)
-        size += len(document.text) + 16
+        size += len(document.text) + DOCUMENT_OVERHEAD
         if size >= BATCH_CHARACTERS:
             yield batch
             batch, size = [], 0

@@ -17,7 +17,7 @@ from setphrase.models.identifier.labeller import Labeller, in_batches
 class _Job:
     snapshot: Snapshot
     staging: Staging
-    segment: Segment | None
+    segment: Segment
     # None is the shipped model, wherever the package is on the shard's machine.
     model: Location | None
     version: str
@@ -28,9 +28,7 @@ def _labeller(model: Location | None, version: str) -> Labeller:
     return Labeller(model)
 
 
-def _label_segment(place: Place, job: _Job) -> Task[Segment | None]:
-    if job.segment is None:
-        return None
+def _label_segment(place: Place, job: _Job) -> Task[Segment]:
     labeller = _labeller(job.model, job.version)
     documents = documents_of(job.snapshot.read("documents", [job.segment.name]))
     words_per_character = job.segment.words / max(1, sum(len(d.text) for d in documents))
@@ -58,14 +56,13 @@ def label_segments(
     on_progress: Callable[[float], object],
 ) -> None:
     """A segment a shard, with a commit after each turn. Progress is reported in words."""
-    waiting: list[Segment | None] = [*sorted(segments, key=lambda segment: -segment.words)]
-    waiting += [None] * (-len(waiting) % crew.size)
+    waiting = sorted(segments, key=lambda segment: -segment.words)
     for start in range(0, len(waiting), crew.size):
         jobs = [
             _Job(writer.snapshot, writer.staging, segment, model, version)
             for segment in waiting[start : start + crew.size]
         ]
-        labelled = {s.name: s for s in crew.run(_label_segment, jobs, on_progress) if s}
+        labelled = {s.name: s for s in crew.run(_label_segment, jobs, on_progress)}
         manifest = writer.snapshot.manifest
         writer.commit(
             replace(manifest, segments=[labelled.get(s.name, s) for s in manifest.segments])

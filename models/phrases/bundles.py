@@ -43,7 +43,7 @@ def list_bundles(corpus: Corpus, length: int, per_million: float, min_documents:
             "count": counts,
             "per_million": counts * 1e6 / max(1, corpus.words),
             "documents": documents,
-            "dp": dispersion(found, counts, corpus.words),
+            "dp": dispersion(corpus, found, counts),
         }
     )
     return table.filter((counts >= min_count) & (documents >= min_documents))

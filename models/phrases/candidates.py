@@ -43,7 +43,7 @@ def find_candidates(corpus: Corpus, grammar: Grammar, min_count: int) -> list[Ca
     tallies = [
         t.filter(pc.invert(pc.match_substring_regex(t["words"], _PUNCTUATED))) for t in tallies
     ]
-    marked = gather_marks(tallies, int(np.ceil(MARKED_SHARE * min_count)))
+    marked = gather_marks(tallies, int(np.ceil(MARKED_SHARE * min_count)), corpus.peers)
     owners = {spelling: key for key, marks in marked.items() for spelling in marks.spellings}
     wanted = {key: list(marks.spellings) for key, marks in marked.items()}
 
@@ -62,7 +62,7 @@ def find_candidates(corpus: Corpus, grammar: Grammar, min_count: int) -> list[Ca
             base = grammar.base_form(spelling)
             claim(owners.get(base, base), [*grammar.inflections(base), spelling])
     sentences = {sentence for sentence in discovered.sentences if sentence not in owners}
-    for sentence in sentences:
+    for sentence in sorted(sentences):
         claim(sentence, [sentence])
 
     counts = dict(zip(owners, corpus.counts(Patterns.of(list(owners))).tolist(), strict=True))

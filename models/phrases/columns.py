@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import pyarrow as pa
 from setphrase.corpus.arrays import Bools, Ints, distinct_pairs
 from setphrase.corpus.store.index import CAPITALISED, UNTELLING
 from setphrase.corpus.tokens.spelling import SLOT, spell_out
+from setphrase.models.peers import Peers
 from setphrase.models.phrases.candidates import Candidate
 from setphrase.models.phrases.concordance import lines_at
 from setphrase.models.phrases.corpus import Corpus, in_parallel
@@ -20,6 +22,7 @@ from setphrase.models.phrases.uses import Spellings, dispersion, spread_of
 _LISTED_FILLERS = 10
 _EXAMPLE_CONTEXT = 50
 _NO_USE = 2**62
+_FILLERS = pa.schema({"row": pa.int64(), "word": pa.string(), "count": pa.int64()})
 
 
 def describe(
@@ -31,21 +34,21 @@ def describe(
     is_kept: Bools,
 ) -> pa.Table:
     """The kept candidates' rows. `columns` are those already known, for every candidate."""
-    size, kept = len(candidates), np.flatnonzero(is_kept)
+    size, kept, peers = len(candidates), np.flatnonzero(is_kept), corpus.peers
     found = [(survey.part, survey.uses.where(is_kept[survey.uses.rows])) for survey in surveys]
-    counts, documents = np.sum(in_parallel(lambda f: spread_of(f[1], size), found), axis=0)
+    counts, documents = peers.total(in_parallel(lambda f: np.array(spread_of(f[1], size)), found))
     numbers = {
         "count": counts,
-        "independent": sum(survey.tally(survey.is_independent) for survey in surveys),
+        "independent": peers.total(survey.tally(survey.is_independent) for survey in surveys),
         "per_million": counts * 1e6 / corpus.words,
         "documents": documents,
-        "dp": dispersion(found, counts, corpus.words),
+        "dp": dispersion(corpus, found, counts),
     }
     table = {
         name: pa.array(column).take(kept) for name, column in (numbers | dict(columns)).items()
     }
-    examples = _examples(surveys, is_kept, np.array(columns["kind"]) == "name")
-    fillers = _fillers(surveys, spellings, is_kept)
+    examples = _examples(surveys, is_kept, np.array(columns["kind"]) == "name", peers)
+    fillers = _fillers(surveys, spellings, is_kept, peers)
     rows = []
     for row, kind in zip(kept.tolist(), table["kind"].to_pylist(), strict=True):
         candidate, (left, match, right) = candidates[row], examples[row]
@@ -58,8 +61,7 @@ def describe(
                 else candidate.phrase,
                 "variants": _listed(candidate.spellings),
                 "spellings": sorted(candidate.spellings),
-                "fillers": _listed(fillers[row])[:_LISTED_FILLERS] if row in fillers else None,
-                "slot_entropy": _entropy(fillers[row]) if row in fillers else None,
+                **fillers.get(row, {}),
                 "example": f"{left}{match}{right}".strip(),
             }
         )
@@ -74,9 +76,9 @@ def _same_words(text: str, candidate: Candidate) -> bool:
     ]
 
 
-def _listed(counts: Counter[str]) -> list[dict[str, Any]]:
+def _listed(counts: Counter[str], most: int | None = None) -> list[dict[str, Any]]:
     ranked = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
-    return [{"text": spell_out(text), "count": count} for text, count in ranked]
+    return [{"text": spell_out(text), "count": count} for text, count in ranked[:most]]
 
 
 def _entropy(counts: Counter[str]) -> float:
@@ -85,27 +87,34 @@ def _entropy(counts: Counter[str]) -> float:
 
 
 def _fillers(
-    surveys: list[Survey], spellings: Spellings, is_kept: Bools
-) -> dict[int, Counter[str]]:
+    surveys: list[Survey], spellings: Spellings, is_kept: Bools, peers: Peers
+) -> dict[int, dict[str, Any]]:
+    """The `fillers` and `slot_entropy` of each row with a slot."""
     patterns = spellings.patterns
     places = np.flatnonzero(patterns.among([SLOT]))
     owners = np.searchsorted(patterns.offsets, places, "right") - 1
     slots = np.zeros(len(spellings.rows), np.int64)
     slots[owners] = (places - patterns.offsets[owners]) * is_kept[spellings.rows[owners]]
-    fillers: dict[int, Counter[str]] = defaultdict(Counter)
+    tables = [_FILLERS.empty_table()]
     for survey in surveys:
         index, uses = survey.part.index, survey.uses.where(slots[survey.uses.spellings] > 0)
         rows, ids, counts = distinct_pairs(
             uses.rows, index.tokens[uses.firsts + slots[uses.spellings]]
         )
-        words = index.vocabulary.take(ids).to_pylist()
-        for row, word, count in zip(rows.tolist(), words, counts.tolist(), strict=True):
-            fillers[row][word] += count
-    return fillers
+        tables.append(pa.table([rows, index.vocabulary.take(ids), counts], schema=_FILLERS))
+    fillers: dict[int, Counter[str]] = defaultdict(Counter)
+    own = peers.shuffled(pa.concat_tables(tables)).to_pydict()
+    for row, word, count in zip(*own.values(), strict=True):
+        fillers[row][word] += count
+    described = [
+        (row, {"fillers": _listed(words, _LISTED_FILLERS), "slot_entropy": _entropy(words)})
+        for row, words in fillers.items()
+    ]
+    return peers.pooled(described, dict)
 
 
 def _examples(
-    surveys: list[Survey], is_kept: Bools, is_name: Bools
+    surveys: list[Survey], is_kept: Bools, is_name: Bools, peers: Peers
 ) -> dict[int, tuple[str, str, str]]:
     """One use of each row, by the hash of its context, so that sharding doesn't change which."""
 
@@ -119,12 +128,13 @@ def _examples(
         return keys, best
 
     ranked = in_parallel(ranks, surveys)
-    best = np.where(is_kept, np.min([least for _, least in ranked], axis=0), -1)
-    examples: dict[int, tuple[str, str, str]] = {}
+    own_best = reduce(np.minimum, (least for _, least in ranked), np.full(len(is_kept), _NO_USE))
+    best = np.where(is_kept, peers.pooled([own_best], np.minimum.reduce), -1)
+    examples: list[tuple[int, tuple[str, str, str]]] = []
     for survey, (keys, _) in zip(surveys, ranked, strict=True):
         uses = survey.uses.where(keys == best[survey.uses.rows])
         uses = uses.where(np.unique(uses.rows, return_index=True)[1])
         lines = lines_at(survey.part, uses, _EXAMPLE_CONTEXT)
-        for row, line in zip(uses.rows.tolist(), lines, strict=True):
-            examples.setdefault(row, line)
-    return examples
+        examples += zip(uses.rows.tolist(), lines, strict=True)
+    # Of equals, the first stays.
+    return peers.pooled(examples, lambda every: dict(reversed(every)))

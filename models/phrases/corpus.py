@@ -11,12 +11,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from setphrase.corpus.arrays import Bools, Ints, offsets_of
+from setphrase.corpus.arrays import Bools, Ints, even_cuts, lengths_of, offsets_of
 from setphrase.corpus.errors import SetphraseError
 from setphrase.corpus.store.index import Index
 from setphrase.corpus.store.manifest import Segment
 from setphrase.corpus.store.patterns import Patterns, Search
-from setphrase.corpus.store.snapshot import Snapshot
+from setphrase.corpus.store.snapshot import Snapshot, summed
+from setphrase.models.crew import Place
+from setphrase.models.peers import ALONE, Peers
 
 Result = TypeVar("Result")
 # Shorter documents, such as "thank you", are alike without one being a copy of another.
@@ -60,13 +62,16 @@ class Part:
 
 
 class Corpus:
-    def __init__(self, snapshot: Snapshot, group: str | None = None) -> None:
+    """With peers, `parts` are this shard's, and every total is that of the whole corpus."""
+
+    def __init__(self, snapshot: Snapshot, group: str | None = None, peers: Peers = ALONE) -> None:
         self.snapshot, self.language = snapshot, snapshot.manifest.settings.language
-        segments = snapshot.manifest.segments
+        self.peers = peers
+        segments = _own_segments(snapshot.manifest.segments, peers.place)
         self._hold([(s, snapshot.index(s), np.arange(s.documents)) for s in segments])
         if group is not None:
             self._narrow(self.each(lambda part: _in_group(part, group)))
-            if not self.parts:
+            if not self.documents:
                 known = ", ".join(map(repr, groups_of(snapshot)[:20])) or "none"
                 raise SetphraseError(
                     f"{snapshot.path} has no group {group!r}. Its groups: {known}."
@@ -90,36 +95,46 @@ class Corpus:
 
     def _hold(self, chosen: list[tuple[Segment, Index, Ints]]) -> None:
         digests = [index.digests for _, index, _ in chosen]
-        repeats = _repeats(np.concatenate([np.empty(0, np.uint64), *digests]))
+        repeats = _shared_repeats(np.concatenate([np.empty(0, np.uint64), *digests]), self.peers)
         bounds = offsets_of(np.array([len(part) for part in digests]))
         self.parts = [
             Part(self.snapshot, *part, repeats[bounds[at] : bounds[at + 1]])
             for at, part in enumerate(chosen)
         ]
-        self.words = sum(len(part.index.suffixes) for part in self.parts)
-        self.documents = int(bounds[-1])
+        self.words: int = self.peers.total(len(part.index.suffixes) for part in self.parts)
+        self.documents: int = self.peers.total(map(len, digests))
 
     @property
     def copies(self) -> int:
-        return sum(int(part.is_copy.sum()) for part in self.parts)
+        return int(self.peers.total(part.is_copy.sum() for part in self.parts))
 
     def each(self, work: Callable[[Part], Result]) -> list[Result]:
         return in_parallel(work, self.parts)
 
     def counts(self, patterns: Patterns) -> Ints:
         counts = self.each(lambda part: Search(part.index, patterns).counts())
-        return sum(counts, np.zeros(len(patterns.lengths), np.int64))
+        total: Ints = self.peers.total([np.zeros(len(patterns.lengths), np.int64), *counts])
+        return total
 
     def ngrams(self, min_count: int) -> pa.Table:
         """At least those that the corpus has this often. A group gets the whole store's counts."""
-        manifest = self.snapshot.manifest
+        manifest, peers = self.snapshot.manifest, self.peers
         if min_count < manifest.settings.ngram_floor or manifest.stale_ngrams:
             # Imported here because Numba takes longer to start than most queries take to answer.
             from setphrase.models.counts.mining import mine_ngrams
 
-            return mine_ngrams([part.index for part in self.parts], min_count)
-        ngrams = self.snapshot.counts("ngrams")
-        return ngrams.filter(pc.greater_equal(ngrams["count"], min_count))
+            indexes = [part.index for part in self.parts]
+            return peers.joined(peers.run(mine_ngrams(peers.place, indexes, min_count)))
+        shard, shards = peers.place
+        rows = self.snapshot.read("ngrams", manifest.names_in("ngrams")[shard::shards])
+        rows = rows if manifest.has_distinct_rows else summed(peers.shuffled(rows))
+        return peers.joined(rows.filter(pc.greater_equal(rows["count"], min_count)))
+
+
+def _own_segments(segments: list[Segment], place: Place) -> list[Segment]:
+    """Consecutive ones, so that the shards hold the documents in order."""
+    cuts = even_cuts([segment.words + 1 for segment in segments], place.shards)
+    return segments[cuts[place.shard] : cuts[place.shard + 1]]
 
 
 Item = TypeVar("Item")
@@ -140,6 +155,18 @@ def _in_group(part: Part, group: str) -> Bools:
     groups = part.documents(np.arange(len(part.rows)), ["group"])["group"]
     is_chosen: Bools = pc.equal(groups, group).fill_null(False).to_numpy()
     return is_chosen
+
+
+def _shared_repeats(digests: Ints, peers: Peers) -> Ints:
+    """Equal digests are sent to one shard, which numbers them and answers."""
+    shards = peers.place.shards
+    masks = [digests % np.uint64(shards) == shard for shard in range(shards)]
+    inbox = peers.exchange([digests[mask] for mask in masks])
+    answers = np.split(_repeats(np.concatenate(inbox)), offsets_of(lengths_of(inbox))[1:-1])
+    repeats = np.empty(len(digests), np.int64)
+    for mask, answer in zip(masks, peers.exchange(answers), strict=True):
+        repeats[mask] = answer
+    return repeats
 
 
 def _repeats(digests: Ints) -> Ints:

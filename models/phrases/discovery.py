@@ -35,6 +35,12 @@ def discover(corpus: Corpus, grammar: Grammar, min_count: int) -> Discovered:
     share = min(1, max(_EXPECTED_IN_SAMPLE / min_count, _WHOLE_WORDS / max(1, corpus.words)))
     floor = max(2, min_count if share == 1 else int(0.8 * share * min_count))
     samples = corpus.each(lambda part: _sample(part, share))
+    return corpus.peers.pooled(samples, lambda every: _discover_in(every, grammar, floor))
+
+
+def _discover_in(
+    samples: list[tuple[pa.StringArray, Ints]], grammar: Grammar, floor: int
+) -> Discovered:
     vocabularies = [pa.array(_SYMBOLS), *(vocabulary for vocabulary, _ in samples)]
     encoded = pa.concat_arrays(vocabularies).dictionary_encode()
     ids = np.split(
@@ -71,7 +77,8 @@ def _sample(part: Part, share: float) -> tuple[pa.StringArray, Ints]:
     low, high = index.numbers
     symbols = [pa.array(_SYMBOLS[:FIRST_WORD]), index.vocabulary[FIRST_WORD:low]]
     symbols += [pa.repeat(ANY_NUMBER, high - low), index.vocabulary[high:]]
-    return pa.concat_arrays(symbols), stream
+    is_used = np.bincount(stream, minlength=len(index.vocabulary)) > 0
+    return pa.concat_arrays(symbols).filter(is_used), offsets_of(is_used).astype(np.int32)[stream]
 
 
 def _uninflected(text: Ints, words: list[str], grammar: Grammar) -> Ints:

@@ -9,6 +9,7 @@ import pyarrow as pa
 from setphrase.corpus.arrays import Bools, Floats, Ints
 from setphrase.corpus.store.patterns import Patterns
 from setphrase.corpus.tokens.spelling import ANY_NUMBER, GAP
+from setphrase.models.peers import Peers
 from setphrase.models.phrases.candidates import MARKED_SHARE, Candidate, find_candidates
 from setphrase.models.phrases.cohesion import Cohesion, cohesion_of
 from setphrase.models.phrases.columns import describe
@@ -47,7 +48,7 @@ class _Evidence(NamedTuple):
 
 def build_inventory(corpus: Corpus, min_count: int) -> pa.Table:
     """Unsorted."""
-    grammar = grammar_of(corpus.snapshot)
+    grammar, peers = grammar_of(corpus.snapshot), corpus.peers
     candidates = find_candidates(corpus, grammar, min_count)
     if not candidates:
         return SCHEMA.empty_table()
@@ -82,16 +83,21 @@ def build_inventory(corpus: Corpus, min_count: int) -> pa.Table:
         marked,
         patterns.lengths - has_gap,
         Cohesion(cohesion.measures, is_whole | (has_number & ~is_sentence)),
-        Setting(*np.sum(settings, axis=0)),
-        distinct_contexts(surveys, counts),
+        Setting(*peers.total(map(np.array, settings))),
+        distinct_contexts(surveys, counts, peers),
     )
     is_boilerplate = _is_boilerplate(evidence, min_count)
-    is_kept, is_marked, independent = _fold(surveys, spellings, evidence, is_boilerplate, min_count)
+    is_kept, is_marked, independent = _fold(
+        surveys, spellings, evidence, is_boilerplate, min_count, peers
+    )
     kinds = _kinds(candidates, evidence, is_marked, is_boilerplate, has_number)
+    documents = peers.total(
+        spread_of(s.uses.where(s.is_original), len(kinds)).documents for s in surveys
+    )
     columns = {
         "kind": kinds,
         "marked": marked,
-        "salience": _salience(surveys, candidates, evidence, kinds, is_marked, independent),
+        "salience": _salience(documents, candidates, evidence, kinds, is_marked, independent),
         **cohesion.measures,
     }
     return describe(corpus, candidates, spellings, surveys, columns, is_kept)
@@ -119,6 +125,7 @@ def _fold(
     evidence: _Evidence,
     is_boilerplate: Bools,
     min_count: int,
+    peers: Peers,
 ) -> tuple[Bools, Bools, Ints]:
     """Which rows stay, which on the identifier's word, and their original uses that stand alone.
 
@@ -138,8 +145,9 @@ def _fold(
     levels = np.searchsorted(-lengths, -evidence.lengths).astype(np.uint8)
     by_level = [_grouped(levels[survey.uses.rows], len(lengths)) for survey in surveys]
     for level in range(len(lengths)):
-        for survey, chosen in zip(surveys, by_level, strict=True):
-            independent += survey.fold(chosen[level])
+        independent += peers.total(
+            survey.fold(chosen[level]) for survey, chosen in zip(surveys, by_level, strict=True)
+        )
         is_vouched = (marked >= MARKED_SHARE * np.maximum(independent, min_count)) & (
             independent >= np.minimum(min_count, marked / 2)
         )
@@ -188,7 +196,7 @@ def _kinds(
 
 
 def _salience(
-    surveys: list[Survey],
+    documents: Ints,
     candidates: list[Candidate],
     evidence: _Evidence,
     kinds: list[str],
@@ -196,8 +204,6 @@ def _salience(
     independent: Ints,
 ) -> Floats:
     """How strongly a phrase holds together, times the logarithm of how widely it is used."""
-    size = len(kinds)
-    documents = sum(spread_of(s.uses.where(s.is_original), size).documents for s in surveys)
     uses = evidence.contexts * independent / np.maximum(evidence.setting.original, 1)
     breadth = np.log2(1 + np.sqrt(uses * np.minimum(uses, documents)))
     vouched = is_marked * np.minimum(1, evidence.marked / np.maximum(independent, 1))

@@ -6,6 +6,12 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from setphrase.models.peers import ALONE, Peers
+
+_TALLY = pa.schema(
+    dict.fromkeys(["key", "words", "phrase", "kind"], pa.string()) | {"count": pa.int64()}
+)
+
 
 @dataclass
 class Marks:
@@ -21,25 +27,31 @@ def commonest(votes: Counter[str]) -> str:
     return min(votes, key=lambda choice: (-votes[choice], choice))
 
 
+def _summed(tally: pa.Table) -> pa.Table:
+    """By all columns but the last."""
+    *keys, amount = tally.column_names
+    sums = tally.group_by(keys, use_threads=False).aggregate([(amount, "sum")])
+    return sums.select([*keys, f"{amount}_sum"]).rename_columns(tally.column_names)
+
+
 def tally_spans(spans: pa.Table) -> pa.Table:
     """How many spans have each `words`, `phrase` and `kind`; `key` is the phrase in lower case."""
-    tally = spans.group_by(["words", "phrase", "kind"], use_threads=False).aggregate(
-        [([], "count_all")]
-    )
-    return tally.append_column("key", pc.utf8_lower(tally["phrase"]))
+    names = ["words", "phrase", "kind"]
+    tally = spans.group_by(names, use_threads=False).aggregate([([], "count_all")])
+    columns = [pc.utf8_lower(tally["phrase"]), *tally.select([*names, "count_all"]).columns]
+    return pa.table(columns, schema=_TALLY)
 
 
-def gather_marks(tallies: list[pa.Table], least: int = 1) -> dict[str, Marks]:
+def gather_marks(tallies: list[pa.Table], least: int = 1, peers: Peers = ALONE) -> dict[str, Marks]:
     """By key, for keys with at least so many spans. A spelling goes where most of its spans go."""
-    if not tallies:
-        return {}
-    tally = pa.concat_tables(tallies)
-    totals = tally.group_by("key").aggregate([("count_all", "sum")])
-    frequent = totals["key"].filter(pc.greater_equal(totals["count_all_sum"], least))
-    wanted = tally["words"].filter(pc.is_in(tally["key"], frequent))
-    columns = tally.filter(pc.is_in(tally["words"], wanted)).to_pydict()
+    tally = peers.shuffled(pa.concat_tables([_TALLY.empty_table(), *tallies]))
+    totals = _summed(tally.select(["key", "count"]))
+    frequent = totals["key"].filter(pc.greater_equal(totals["count"], least))
+    spellings = tally["words"].filter(pc.is_in(tally["key"], frequent)).unique()
+    wanted = peers.pooled([spellings], pa.concat_arrays)
+    columns = peers.joined(_summed(tally.filter(pc.is_in(tally["words"], wanted)))).to_pydict()
     rows = list(
-        zip(*(columns[n] for n in ("words", "key", "phrase", "kind", "count_all")), strict=True)
+        zip(*(columns[n] for n in ("words", "key", "phrase", "kind", "count")), strict=True)
     )
     votes: dict[str, dict[str, int]] = {}
     for words, key, _, _, count in rows:

@@ -8,6 +8,7 @@ from setphrase.corpus.arrays import Bools, Floats, Ints
 from setphrase.corpus.compiled import kernel
 from setphrase.corpus.hashing import hash_runs, word_hashes
 from setphrase.corpus.store.index import CAPITALISED, LOWER_CASE, SENTENCE_END
+from setphrase.models.peers import Peers
 from setphrase.models.phrases.corpus import Part
 from setphrase.models.phrases.uses import Spellings, Uses, find_uses, splits_a_word
 
@@ -105,18 +106,20 @@ class Survey:
         _cover(self._reach, uses.firsts, uses.lasts)
 
 
-def distinct_contexts(surveys: list[Survey], counts: Ints) -> Floats:
+def distinct_contexts(surveys: list[Survey], counts: Ints, peers: Peers) -> Floats:
     """For each row, the number of different contexts on its less varied side: an estimate."""
     shares = np.minimum(1, _SAMPLED_CONTEXTS / counts)
-    sides = []
-    for side in range(2):
-        keys = np.sort(
-            np.concatenate([survey.sampled_contexts(side, shares) for survey in surveys])
-        )
+
+    def estimate(samples: list[Ints]) -> Floats:
+        keys = np.sort(np.concatenate(samples))
         distinct = keys[np.diff(keys, prepend=-1) != 0]
-        sides.append(np.bincount(distinct >> _HASH_BITS, minlength=len(counts)) / shares)
-    contexts: Floats = np.minimum(np.minimum(*sides), counts)
-    return contexts
+        return np.bincount(distinct >> _HASH_BITS, minlength=len(counts)) / shares
+
+    left, right = (
+        peers.pooled([survey.sampled_contexts(side, shares) for survey in surveys], estimate)
+        for side in range(2)
+    )
+    return np.minimum(np.minimum(left, right), counts)
 
 
 @kernel

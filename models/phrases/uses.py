@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from itertools import starmap
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -20,7 +21,7 @@ from setphrase.corpus.arrays import (
 from setphrase.corpus.store.index import Index
 from setphrase.corpus.store.patterns import Patterns, Search
 from setphrase.corpus.tokens.spelling import CLITICS, GAP
-from setphrase.models.phrases.corpus import Part
+from setphrase.models.phrases.corpus import Corpus, Part
 
 
 class Spellings:
@@ -88,13 +89,15 @@ def spread_of(uses: Uses, size: int) -> Spread:
     return Spread(np.bincount(uses.rows, minlength=size), np.bincount(holders, minlength=size))
 
 
-def dispersion(found: Sequence[tuple[Part, Uses]], counts: Ints, words: int) -> Floats:
+def dispersion(corpus: Corpus, found: Sequence[tuple[Part, Uses]], counts: Ints) -> Floats:
     """Gries's DP over documents: half the sum of |share of the uses - share of the words|."""
-    # The documents without a use add their share of the words: 1, less that of those with one.
-    total = np.ones(len(counts))
-    for part, uses in found:
+
+    def differences(part: Part, uses: Uses) -> Any:
         rows, documents, there = distinct_pairs(uses.rows, uses.documents)
-        shares = part.index.document_words()[documents] / words
-        total += np.bincount(rows, abs(there / counts[rows] - shares) - shares, len(counts))
+        shares = part.index.document_words()[documents] / corpus.words
+        return np.bincount(rows, abs(there / counts[rows] - shares) - shares, len(counts))
+
+    # The documents without a use add their share of the words: 1, less that of those with one.
+    total: Floats = np.ones(len(counts)) + corpus.peers.total(starmap(differences, found))
     # Rounded so that the order of summing doesn't show.
     return (total / 2).round(9) + 0.0

@@ -1,12 +1,16 @@
 import json
 import math
 import random
+import shutil
 
 import pytest
-from files import ROOT
+from files import ROOT, write_jsonl
 from prose import Filler, rows_by_phrase
 
 import setphrase
+from setphrase.corpus.store.snapshot import Snapshot
+from setphrase.models.crew import thread_crew
+from setphrase.models.phrases.saved import inventory_of
 
 
 @pytest.fixture
@@ -114,6 +118,22 @@ def test_filters(store_of, filler):
     for filters in ({"max_length": 2}, {"min_count": 6}, {"kind": "collocation"}):
         assert list(listed(store, **filters)) == ["red tape"]
     assert not listed(store, contains="ape")
+
+
+@pytest.mark.parametrize(
+    ("shards", "min_count", "group"), [(2, None, None), (3, 5, None), (40, 3, "news")]
+)
+def test_shards_make_the_list_that_one_process_does(tmp_path, filler, shards, min_count, group):
+    frames = [text for n in range(9) for text in filler.around(f"plays a {filler.word()} role in")]
+    copies = ["This very text is posted again and again, by and large."] * 3
+    extra = write_jsonl(tmp_path / "extra.jsonl", copies + frames + copies)
+    setphrase.scan([ROOT / "examples", extra], tmp_path / "store", batch_size=0.003)
+    snapshot = Snapshot.latest(tmp_path / "store")
+    alone = inventory_of(snapshot, min_count, group)
+    shutil.rmtree(snapshot.path / "cache")
+    shared = inventory_of(snapshot, min_count, group, lambda: thread_crew(shards))
+    assert shared.to_pylist() == alone.to_pylist() != []
+    assert group or "play a * role in" in alone["phrase"].to_pylist()
 
 
 def test_the_list_follows_the_store_and_not_its_sharding(tmp_path):
