@@ -51,17 +51,17 @@ def maps(corpora: Path, data: Path, folder: Path) -> None:
         vectors = fit_lens(Corpus(snapshot), terms, np.random.default_rng(0))[1]
         return dict(zip(terms.words.to_pylist(), np.array(layout(vectors)), strict=False))
 
-    store.embed(seed=0)
-    # UMAP compiles its kernels in every process, which isn't counted here.
-    UMAP().fit_transform(np.random.default_rng(0).random((4200, 64), np.float32))
-    for name, work in {
-        "map": lambda: probes.vectors_in(store.embed(seed=0)),
-        "openTSNE": lambda: peer(TSNE(n_jobs=-1).fit),
-        "UMAP": lambda: peer(UMAP().fit_transform),
-    }.items():
-        vectors, seconds = timed(work)
+    # The first of three runs compiles kernels, which UMAP does in every process.
+    for name, work, runs in (
+        ("map", lambda: store.embed(seed=0), 3),
+        ("UMAP", lambda: peer(UMAP().fit_transform), 3),
+        ("openTSNE", lambda: peer(TSNE(n_jobs=-1).fit), 1),
+    ):
+        results, times = zip(*(timed(work) for _ in range(runs)), strict=True)
+        vectors = probes.vectors_in(results[0]) if name == "map" else results[0]
+        seconds = ", ".join(f"{one:.2f}" for one in times)
         purity, accuracy = probes.purity(vectors, tags), probes.window_network(vectors, *tagging)[0]
-        print(f"{name}: {seconds:.2f} s, purity {purity:.3f}, POS {accuracy:.3f}", flush=True)
+        print(f"{name}: {seconds} s, purity {purity:.3f}, POS {accuracy:.3f}", flush=True)
 
     before = probes.vectors_in(reuters(corpora, folder, "grown", slice(9807)).embed())
     table, seconds = timed(reuters(corpora, folder, "grown").embed)

@@ -28,7 +28,7 @@ from setphrase.models.upkeep import catch_up, keep_particles_current, model_for,
 # Larger runs of counts are left alone: merging them would take as long as the scan did.
 _MERGED_ROWS = 2_000_000
 # A scan this long counts n-grams once, at its end.
-_LONG_SCAN_BATCHES, _LONG_SCAN_BYTES = 8, 512 * MEGABYTE
+_LONG_SCAN_BATCHES, _LONG_SCAN_BYTES = 4, 128 * MEGABYTE
 # Past this size, listing phrases takes a good part of the time that counting does.
 _QUICKLY_LISTED_WORDS = 2_000_000
 

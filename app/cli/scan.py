@@ -28,6 +28,8 @@ def scan(
 
     An INPUT is a file, a folder, a glob, or - for stdin.
     """
+    if not settings["model"]:
+        startup.spare_torch()
     startup.start_arrow()
     startup.start_numba()
     startup.start_decoding()

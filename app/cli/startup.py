@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from importlib.abc import MetaPathFinder
 from typing import TYPE_CHECKING
 
+import click
+
 if TYPE_CHECKING:
     from setphrase.api.store import Store
 
@@ -48,7 +50,13 @@ def start_arrow() -> None:
         pyarrow.array([])
 
 
+def spare_torch() -> None:
+    """spaCy imports torch, where installed, which takes seconds and which no tokeniser uses."""
+    click.get_current_context().with_resource(_hidden("torch"))
+
+
 def open_store(path: str) -> "Store":
+    spare_torch()
     start_arrow()
     from setphrase.api.store import Store
 

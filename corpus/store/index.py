@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from setphrase.corpus.arrays import Ints, owners_of
+from setphrase.corpus.store.array_files import write_arrays
 
 # Two tokens that aren't words. A phrase crosses neither; a window crosses punctuation.
 SENTENCE_END, PUNCTUATION, FIRST_WORD = 0, 1, 2
@@ -41,13 +42,7 @@ class Index:
             getattr(self, name).setflags(write=False)
 
     def write(self, sink: pa.NativeFile) -> None:
-        """One uncompressed row of lists, so that it can be mapped and searched in place."""
-        values = {"vocabulary": self.vocabulary} | {n: pa.array(getattr(self, n)) for n in _ARRAYS}
-        table = pa.table(
-            {name: pa.ListArray.from_arrays([0, len(v)], v) for name, v in values.items()}
-        )
-        with pa.ipc.new_file(sink, table.schema) as writer:
-            writer.write(table)
+        write_arrays(sink, {field.name: getattr(self, field.name) for field in fields(self)})
 
     @classmethod
     def map(cls, content: pa.Buffer) -> "Index":

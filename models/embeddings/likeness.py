@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from setphrase.corpus.arrays import Floats, Ints
-from setphrase.corpus.compiled import kernel
+from setphrase.corpus.compiled import approximate_kernel
 from setphrase.corpus.hashing import word_hashes
 from setphrase.corpus.store.index import CAPITALISED, FIRST_WORD, LOWER_CASE, SEPARATORS
 from setphrase.models.embeddings.terms import Terms
@@ -18,7 +18,6 @@ DIMENSIONS = 64
 _NEIGHBOUR_WORDS, _ENDINGS = 800, 256
 # Beside a profile of neighbours of length 1. Endings fade for terms that are not rare.
 _ENDING_WEIGHT, _CASE_WEIGHT, _RARE = 0.35, 0.4, 40
-_BLOCK_ROWS = 512
 
 
 class Lens(NamedTuple):
@@ -31,24 +30,58 @@ class Lens(NamedTuple):
     axes: Floats
 
 
-def _neighbour_counts(corpus: Corpus, terms: Terms, chosen: Ints, words: pa.StringArray) -> Floats:
-    """For each term: what stands before it, what after, and its capitalised and lower-case uses."""
+class _Sparse(NamedTuple):
+    """A matrix in which most cells are empty. Entries for one cell add up."""
+
+    rows: Ints
+    columns: Ints
+    values: Floats
+    shape: tuple[int, int]
+
+    def times(self, dense: Floats) -> Floats:
+        product = np.zeros((self.shape[0], dense.shape[1]), np.float32)
+        _multiply(self.rows, self.columns, self.values, np.ascontiguousarray(dense), product)
+        return product
+
+    def transposed(self) -> "_Sparse":
+        return _Sparse(self.columns, self.rows, self.values, self.shape[::-1])
+
+    def row_sums(self, values: Floats) -> Floats:
+        return np.bincount(self.rows, values, self.shape[0])
+
+
+@approximate_kernel
+def _multiply(rows: Ints, columns: Ints, values: Floats, dense: Floats, product: Floats) -> None:
+    for entry in range(len(values)):
+        value, source, target = values[entry], dense[columns[entry]], product[rows[entry]]
+        for axis in range(len(target)):
+            target[axis] += value * source[axis]
+
+
+def _neighbour_counts(
+    corpus: Corpus, terms: Terms, chosen: Ints, words: pa.StringArray
+) -> tuple[_Sparse, Floats]:
+    """For each term: what stands before it and after it, and how often it is capitalised."""
     spellings, size = terms.spellings(chosen), FIRST_WORD + len(words) + 2
     known = pa.concat_arrays([pa.array(SEPARATORS), words])
-    counts = np.zeros((len(chosen), 2 * size + 2), np.float32)
 
-    def cells(part: Part) -> Ints:
+    def tally(part: Part) -> tuple[Ints, Ints, Ints]:
         index, uses = part.index, find_uses(part, spellings)
         ids = pc.index_in(index.vocabulary, known).fill_null(size - 1).to_numpy().copy()
         ids[slice(*index.numbers)] = size - 2
-        rows, cases = uses.rows * np.int64(counts.shape[1]), index.cases[uses.lasts]
         before, after = ids[index.tokens[uses.firsts - 1]], ids[index.tokens[uses.lasts + 1]]
-        cased = [rows[cases == c] + 2 * size + at for at, c in enumerate((CAPITALISED, LOWER_CASE))]
-        return np.concatenate([rows + before, rows + size + after, *cased])
+        rows = uses.rows * (2 * size)
+        cells, counts = np.unique(np.append(rows + before, rows + size + after), return_counts=True)
+        cases = np.bincount(3 * uses.rows + index.cases[uses.lasts], minlength=3 * len(chosen))
+        return cells, counts, cases.reshape(-1, 3)
 
-    for part in corpus.parts:
-        np.add.at(counts.ravel(), cells(part), np.float32(1))
-    return counts
+    found, counts, cases = zip(*corpus.each(tally), strict=True)
+    cells, places = np.unique(np.concatenate(found), return_inverse=True)
+    totals = np.bincount(places, np.concatenate(counts))
+    capitalised, lower = np.sum(cases, axis=0).T[[CAPITALISED, LOWER_CASE]]
+    rows, columns = np.divmod(cells.astype(np.int64), 2 * size)
+    beside = _Sparse(rows, columns, totals, (len(chosen), 2 * size))
+    return beside, capitalised / (capitalised + lower + 1)
 
 
 def _unit(vectors: Floats) -> Floats:
@@ -56,66 +89,43 @@ def _unit(vectors: Floats) -> Floats:
     return vectors
 
 
-def _profiles(counts: Floats, shares: Floats, names: pa.StringArray) -> Floats:
+def _profiles(beside: _Sparse, capitals: Floats, shares: Floats, names: pa.StringArray) -> _Sparse:
     """log(1 + observed / expected) for each neighbour: like positive PMI, but smooth near zero."""
-    beside, (capitalised, lower) = counts[:, :-2], counts[:, -2:].T
-    profiles = np.zeros((len(counts), beside.shape[1] + _ENDINGS + 1), np.float32)
-    own = profiles[:, : beside.shape[1]]
-    np.divide(beside, shares, own)
-    own /= beside.sum(axis=1, keepdims=True) + np.float32(1e-9)
-    np.log1p(own, own)
-    _unit(own)
+    (terms, width), totals = beside.shape, beside.row_sums(beside.values)
+    values = np.log1p(beside.values / shares[beside.columns] / totals[beside.rows])
+    values /= np.sqrt(beside.row_sums(values**2))[beside.rows]
+    entries, each = [(beside.rows, beside.columns, values)], np.arange(terms)
     shapes = pc.replace_substring_regex(names, r"\d", "0")
-    weights = _ENDING_WEIGHT / np.sqrt(1 + beside.sum(axis=1) / (2 * _RARE))
+    weights = _ENDING_WEIGHT / np.sqrt(1 + totals / (2 * _RARE))
     for length in (2, 3):
         endings = word_hashes(pc.utf8_slice_codeunits(shapes, -length)) % np.uint64(_ENDINGS)
-        profiles[np.arange(len(names)), beside.shape[1] + endings] += weights
-    profiles[:, -1] = _CASE_WEIGHT * capitalised / (capitalised + lower + 1)
-    return profiles
+        entries.append((each, width + endings.astype(np.int64), weights))
+    entries.append((each, np.full(terms, width + _ENDINGS), _CASE_WEIGHT * capitals))
+    rows, columns, values = map(np.concatenate, zip(*entries, strict=True))
+    return _Sparse(rows, columns, values.astype(np.float32), (terms, width + _ENDINGS + 1))
 
 
 def fit_lens(corpus: Corpus, terms: Terms, random: np.random.Generator) -> tuple[Lens, Floats]:
     """Also gives every term's vector. The axes are principal components, by subspace iteration."""
     words = terms.words.filter(pc.invert(pc.match_substring_regex(terms.words, r"^\d")))
     words = words[:_NEIGHBOUR_WORDS]
-    counts = _neighbour_counts(corpus, terms, np.arange(len(terms.names)), words)
-    shares = (counts[:, :-2].sum(axis=0) + 1) ** 0.75
+    beside, capitals = _neighbour_counts(corpus, terms, np.arange(len(terms.names)), words)
+    shares = (beside.transposed().row_sums(beside.values) + 1) ** 0.75
     shares /= shares.sum()
-    profiles = _profiles(counts, shares, terms.names)
-    profiles -= (mean := profiles.mean(axis=0))
-    axes = random.standard_normal((profiles.shape[1], DIMENSIONS), np.float32)
+    profiles = _profiles(beside, capitals, shares, terms.names)
+    mean = (profiles.transposed().row_sums(profiles.values) / len(terms.names)).astype(np.float32)
+    axes: Floats = random.standard_normal((len(mean), DIMENSIONS), np.float32)
     for _ in range(3):
-        axes = np.linalg.qr(profiles.T @ (profiles @ axes))[0]
-    return Lens(words, shares, mean, axes), _unit(profiles @ axes)
+        # The projections have a mean of zero, so the profiles' own mean drops out of this product.
+        axes = np.linalg.qr(profiles.transposed().times(_projected(profiles, mean, axes)))[0]
+    return Lens(words, shares, mean, axes), _unit(_projected(profiles, mean, axes))
+
+
+def _projected(profiles: _Sparse, mean: Floats, axes: Floats) -> Floats:
+    return profiles.times(axes) - mean @ axes
 
 
 def vectors_of(corpus: Corpus, terms: Terms, chosen: Ints, lens: Lens) -> Floats:
-    counts = _neighbour_counts(corpus, terms, chosen, lens.neighbours)
-    return _unit((_profiles(counts, lens.shares, terms.names.take(chosen)) - lens.mean) @ lens.axes)
-
-
-def nearest(vectors: Floats, chosen: Ints, size: int) -> tuple[Ints, Floats]:
-    """For each chosen row, the most similar other rows in order, and their cosines."""
-    numbers = np.zeros((len(chosen), size), np.int32)
-    cosines = np.full((len(chosen), size), -2, np.float32)
-    for start in range(0, len(chosen), _BLOCK_ROWS):
-        block = slice(start, start + _BLOCK_ROWS)
-        _keep_best(
-            vectors[chosen[block]] @ vectors.T, chosen[block], numbers[block], cosines[block]
-        )
-    return numbers, cosines
-
-
-@kernel
-def _keep_best(similarities: Floats, own: Ints, numbers: Ints, cosines: Floats) -> None:
-    last = numbers.shape[1] - 1
-    for row in range(len(own)):
-        line, least = similarities[row], np.float32(-2)
-        for other in range(len(line)):
-            if line[other] > least and other != own[row]:
-                at = last
-                while at and cosines[row, at - 1] < line[other]:
-                    numbers[row, at], cosines[row, at] = numbers[row, at - 1], cosines[row, at - 1]
-                    at -= 1
-                numbers[row, at], cosines[row, at] = other, line[other]
-                least = cosines[row, last]
+    beside, capitals = _neighbour_counts(corpus, terms, chosen, lens.neighbours)
+    profiles = _profiles(beside, capitals, lens.shares, terms.names.take(chosen))
+    return _unit(_projected(profiles, lens.mean, lens.axes))

@@ -20,7 +20,7 @@ from setphrase.models.embeddings.physics import (
     move,
     settle,
 )
-from setphrase.models.embeddings.space import Links, Space, arrays_of, write_arrays
+from setphrase.models.embeddings.space import Links, Space, read_state, write_state
 
 MAX_PARTICLES = 100_000
 # The mean velocity under which the paper takes the system to have converged.
@@ -66,11 +66,11 @@ class Particles:
         return {f.name: getattr(self, f.name) for f in fields(self)[1:-1]}
 
     def write(self, sink: IO[bytes] | pa.NativeFile) -> None:
-        write_arrays(sink, self.words, {**self._columns(), "progress": self.progress})
+        write_state(sink, self.words, {**self._columns(), "progress": self.progress})
 
     @classmethod
     def read(cls, content: pa.Buffer) -> "Particles":
-        words, arrays = arrays_of(content)
+        words, arrays = read_state(content)
         return cls(words, **arrays)
 
     def with_words(self, words: pa.StringArray, constants: Constants, seed: int) -> "Particles":

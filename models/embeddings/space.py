@@ -1,4 +1,4 @@
-"""Words and phrases with their vectors, whichever method placed them; and arrays in a file."""
+"""Words and phrases with their vectors, whichever method placed them; and its saved state."""
 
 import json
 from collections.abc import Mapping
@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from setphrase.corpus.arrays import Floats, Ints
+from setphrase.corpus.store.array_files import write_arrays
 
 
 class Links(NamedTuple):
@@ -52,20 +53,15 @@ class Space(NamedTuple):
         return pa.table(columns, ["phrase", "kind", "count", "mass", "vector"])
 
 
-def write_arrays(
+def write_state(
     sink: IO[bytes] | pa.NativeFile, words: pa.StringArray, arrays: Mapping[str, Any]
 ) -> None:
-    """As Arrow IPC: one row of lists, with the arrays' shapes as metadata."""
-    values = {"words": words} | {name: pa.array(array.ravel()) for name, array in arrays.items()}
-    table = pa.table(
-        {name: pa.ListArray.from_arrays([0, len(v)], v) for name, v in values.items()},
-        metadata={"shapes": json.dumps({name: array.shape for name, array in arrays.items()})},
-    )
-    with pa.ipc.new_file(sink, table.schema) as writer:
-        writer.write(table)
+    shapes = json.dumps({name: array.shape for name, array in arrays.items()})
+    flat = {name: array.ravel() for name, array in arrays.items()}
+    write_arrays(sink, {"words": words} | flat, {"shapes": shapes})
 
 
-def arrays_of(content: pa.Buffer | bytes) -> tuple[pa.StringArray, dict[str, Any]]:
+def read_state(content: pa.Buffer | bytes) -> tuple[pa.StringArray, dict[str, Any]]:
     row = pa.ipc.open_file(content).get_batch(0)
     shapes = json.loads(row.schema.metadata[b"shapes"])
     arrays = {n: row[n].values.to_numpy().reshape(shape).copy() for n, shape in shapes.items()}

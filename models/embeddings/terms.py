@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from setphrase.corpus.arrays import Ints
 from setphrase.corpus.store.snapshot import Snapshot
-from setphrase.models.embeddings.space import arrays_of, write_arrays
+from setphrase.models.embeddings.space import read_state, write_state
 from setphrase.models.phrases.saved import inventory_of
 from setphrase.models.phrases.selection import Selection
 from setphrase.models.phrases.uses import Spellings
@@ -64,12 +64,12 @@ def terms_of(snapshot: Snapshot, min_count: int, most_words: int, most_phrases: 
 
 def last_run(snapshot: Snapshot, method: str) -> tuple[pa.StringArray, dict[str, Any]] | None:
     with suppress(OSError, pa.ArrowInvalid):
-        return arrays_of(snapshot.read_cached(f"{method}-{_VERSION}.arrow"))
+        return read_state(snapshot.read_cached(f"{method}-{_VERSION}.arrow"))
     return None
 
 
 def keep_run(
     snapshot: Snapshot, method: str, names: pa.StringArray, arrays: Mapping[str, Any]
 ) -> None:
-    write_arrays(sink := pa.BufferOutputStream(), names, arrays)
+    write_state(sink := pa.BufferOutputStream(), names, arrays)
     snapshot.write_cached(f"{method}-{_VERSION}.arrow", sink.getvalue())

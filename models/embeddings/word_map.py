@@ -12,7 +12,8 @@ import pyarrow as pa
 from setphrase.corpus.arrays import Floats, Ints
 from setphrase.corpus.compiled import approximate_kernel
 from setphrase.corpus.store.snapshot import Snapshot
-from setphrase.models.embeddings.likeness import Lens, fit_lens, nearest, vectors_of
+from setphrase.models.embeddings.likeness import Lens, fit_lens, vectors_of
+from setphrase.models.embeddings.nearest import nearest
 from setphrase.models.embeddings.space import Links, Space
 from setphrase.models.embeddings.terms import Terms, keep_run, last_run, terms_of
 from setphrase.models.phrases.corpus import Corpus
@@ -20,7 +21,7 @@ from setphrase.models.phrases.corpus import Corpus
 MAX_WORDS, MAX_PHRASES = 30_000, 3000
 _ROPES, _EXPORTED_ROPES = 30, 4
 _STRANGERS = 8
-_ROUNDS, _LATER_ROUNDS = 1000, 300
+_ROUNDS, _LATER_ROUNDS = 800, 300
 # A term is placed anew once its count has changed by this factor, and all are once the store's has.
 _CHANGED, _ALL_CHANGED = 1.5, 2.0
 

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 from zlib import crc32
 
@@ -22,7 +22,7 @@ _SHAPES = str.maketrans(
     | dict.fromkeys("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "X")
     | dict.fromkeys("0123456789", "d")
 )
-_LONG_RUN = re.compile(r"(.)\1\1\1+")
+_LONG_RUN = re.compile(r"(.)(?=\1\1\1)")
 
 
 class Features(NamedTuple):
@@ -41,9 +41,10 @@ class Features(NamedTuple):
         return Features(*(column[tokens] for column in self))  # type: ignore[arg-type]
 
 
+@lru_cache(maxsize=2**15)
 def _spelling(form: str, word: str) -> tuple[int, ...]:
     """Affixes and shape, hashed, so that unseen words need no entry anywhere."""
-    shape = _LONG_RUN.sub(r"\1\1\1", form[:24].translate(_SHAPES))
+    shape = _LONG_RUN.sub("", form[:24].translate(_SHAPES))
     if not shape.isascii():
         shape = "X" if form[0].isupper() else "x" if form.isalpha() else "?"
     parts = (shape, word[:3], word[:5], word[-2:], word[-3:], word[-5:])

@@ -12,7 +12,7 @@ from maven import fetch_jar
 from prose import Filler
 
 import setphrase
-from setphrase.models.embeddings.likeness import nearest
+from setphrase.models.embeddings.nearest import nearest
 
 FILLER = Filler()
 GROUPS = [[FILLER.word() for _ in range(40)] for _ in range(4)]
@@ -63,11 +63,12 @@ def test_like_terms_are_neighbours_also_after_the_store_grows(store, tmp_path, m
     assert store.embed(method=method, seed=3) == store.embed(method=method, seed=3)
 
 
-def test_nearest_rows_agree_with_a_full_sort():
-    vectors = np.random.default_rng(0).standard_normal((700, 8), np.float32)
+@pytest.mark.parametrize("rows", [6, 40, 700])
+def test_nearest_rows_agree_with_a_full_sort(rows):
+    vectors = np.random.default_rng(0).standard_normal((rows, 8), np.float32)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     expected = np.argsort(-vectors @ vectors.T, axis=1)[:, 1:6]
-    assert (nearest(vectors, np.arange(700), 5)[0] == expected).all()
+    assert (nearest(vectors, np.arange(rows), 5)[0] == expected).all()
 
 
 def test_exports_load_elsewhere(store, tmp_path):
