@@ -1,103 +1,99 @@
-"""Times every whole command on one corpus, and scan and label on awkward inputs at two sizes."""
+"""Times each command and interface beside the quickest other way to a like answer."""
 
 import argparse
-import random
-import re
-import shutil
+import json
 import sys
 import tempfile
 from pathlib import Path
 
-from genres import write_genres
-from tabulate import tabulate
-from timing import measure
+from timing import PEERS, SETPHRASE, side_by_side
 
 from corpus import write_corpus
 
-SETPHRASE = [sys.executable, "-m", "setphrase"]
-PEERS = [sys.executable, Path(__file__).with_name("peers.py")]
+ROOT = Path(__file__).parents[1]
+ANNOTATED = ROOT / "models/refreshing/dev.cupt"
+SENTENCE = "She took it into account."
+# Programs that are given a file with a document a line.
+PROGRAMS = {
+    "`Labeller.label_many`": "import setphrase; list(setphrase.Labeller().label_many(LINES))",
+    "the spaCy component": (
+        "import spacy; nlp = spacy.blank('en'); nlp.add_pipe('setphrase'); list(nlp.pipe(LINES))"
+    ),
+    "`setphrase.label`, a call a document": "import setphrase; list(map(setphrase.label, LINES))",
+}
 
 
-def queries(corpora: Path, folder: Path) -> list[tuple]:
-    store = folder / "store"
-    scan = ["scan", write_corpus(corpora, folder / "corpus.txt"), "--lines", "-o", store]
-    commands = {
-        "scan --no-label": [*scan, "--no-label"],
-        "phrases, first time": ["phrases", store],
-        "scan, labelling": scan,
-        "phrases": ["phrases", store],
-        "count": ["count", store, "in the * of"],
-        "kwic, rare": ["kwic", store, "take into account"],
-        "kwic, common": ["kwic", store, "of the", "--sort", "right"],
-        "collocates": ["collocates", store, "the"],
-        "bundles": ["bundles", store],
-        "embed, map": ["embed", store, "-o", folder / "a.parquet"],
-        "embed, particles": ["embed", store, "--method", "particles", "-o", folder / "a.parquet"],
-        "embed, GloVe": ["embed", store, "--method", "glove", "-o", folder / "a.txt"],
-        "neighbours": ["neighbours", store, "interest rate"],
-        "report": ["report", store, "-o", folder / "a.html"],
-        "refresh": ["refresh", store, "-o", folder / "model"],
-    }
-    return [(name, *measure(SETPHRASE + arguments)) for name, arguments in commands.items()]
+def first_runs(corpus: Path, folder: Path):
+    """With nothing compiled, as after an install, and then again."""
+    (folder / "sentence.txt").write_text(SENTENCE)
+    for name, arguments, peer in (
+        ("label --text", ["label", "--text", SENTENCE], "spaCy"),
+        ("scan, one sentence", ["scan", folder / "sentence.txt", "--no-label", "-o"], "Polars"),
+        ("scan examples", ["scan", ROOT / "examples", "-o"], ""),
+    ):
+        command = ["env", f"NUMBA_CACHE_DIR={folder / name}", *SETPHRASE, *arguments]
+        theirs = [*PEERS, peer.lower(), folder / "sentence.txt"] if peer else None
+        for run in ("first run", "later"):
+            store = [folder / f"{name} {run}"] * (arguments[-1] == "-o")
+            yield f"`{name}`, {run}", command + store, peer, theirs
+    yield "`--help`", [*SETPHRASE, "--help"], "", None
 
 
-def write_awkward(corpora: Path, folder: Path, scale: int) -> dict[str, tuple[Path, list[str]]]:
-    """A megabyte for each step of scale, where the source has that much."""
-    chance, size = random.Random(0), scale * 2**20
+def stores(corpus: Path, folder: Path):
+    store, model, vectors = folder / "store", folder / "model", folder / "vectors.txt"
+    with (dated := folder / "dated.jsonl").open("w") as file:
+        for number, line in enumerate(corpus.read_text().splitlines()):
+            print(json.dumps({"text": line, "time": 10**9 + number}), file=file)
+    scan, embed = ["scan", dated, "-o", store], ["embed", store, "--method"]
+    for name, arguments, peer, work in (
+        ("`scan --no-label`", [*scan, "--no-label"], "Colibri Core", ["colibri"]),
+        ("`phrases`, the first time", ["phrases", store], "gensim", ["gensim"]),
+        ("`scan`, labelling it all", scan, "", []),
+        ("`phrases`", ["phrases", store], "", []),
+        ("`count`", ["count", store, "in the * of"], "Polars", ["count", r"in the \w+ of"]),
+        ("`kwic`, rare", ["kwic", store, "take into account"], "Polars", ["kwic", "into account"]),
+        (
+            "`kwic`, common",
+            ["kwic", store, "of the", "--sort", "right"],
+            "Polars",
+            ["kwic", "of the"],
+        ),
+        ("`collocates`", ["collocates", store, "the"], "Polars", ["collocates", "the"]),
+        ("`bundles`", ["bundles", store], "Polars", ["bundles"]),
+        ("`trends`", ["trends", store], "", []),
+        ("`embed`, particles", [*embed, "particles", "-o", vectors], "", []),
+        ("`embed`, map", [*embed, "map", "-o", vectors], "", []),
+        ("`embed`, GloVe", [*embed, "glove", "-o", vectors], "gensim", ["word2vec"]),
+        ("`neighbours`", ["neighbours", store, "oil"], "gensim", ["neighbours", "oil"]),
+        ("`report`", ["report", store, "-o", folder / "a.html"], "", []),
+        ("`refresh`", ["refresh", store, "-o", model], "", []),
+        ("`versions`", ["versions", model], "", []),
+        ("`rollback`", ["rollback", model], "", []),
+        ("`evaluate`", ["evaluate", ANNOTATED], "", []),
+        ("`train --from en`", ["train", ANNOTATED, "--from", "en", "-o", folder / "own"], "", []),
+    ):
+        yield name, SETPHRASE + arguments, peer, work and [*PEERS, work[0], corpus, *work[1:]]
 
-    def text_of(pattern: str) -> str:
-        paths = sorted(corpora.glob(pattern))
-        return "\n".join(path.read_text("utf-8", "replace") for path in paths)
 
-    def link() -> str:
-        return f"Order {chance.random():.6f} at https://example.org/{chance.getrandbits(60):x}?n=3,"
-
-    prose, manual = text_of("gutenberg/*.txt"), Path("/usr/share/doc/python3.11/html/_sources")
-    tweets = write_genres(corpora, manual, folder)["tweets"].read_text().splitlines(keepends=True)
-    (files := folder / f"files-{scale}").mkdir()
-    for number in range(10_000 * scale):
-        (files / f"{number}.txt").write_text(prose[100 * number : 100 * number + 100])
-    texts = {
-        "one line.txt": " ".join((prose * 10)[: 10 * size].split()),
-        "endless sentences.txt": re.sub(r"[.!?]", ",", prose[:size]),
-        "numbers and links.txt": "\n".join(f"{link()} {link()}" for _ in range(size // 120)),
-        "tweets.jsonl": "".join(tweets[: 3000 * scale]),
-        "German.txt": text_of("europarl_raw/german/*.de")[: size // 3],
-    }
-    inputs = {"tiny files": (files, [])}
-    for name, text in texts.items():
-        (path := folder / f"{scale} {name}").write_text(text)
-        inputs[path.stem.partition(" ")[2]] = path, ["--lang", "de"] * (name == "German.txt")
-    return inputs
-
-
-def awkward(corpora: Path, folder: Path) -> list[tuple]:
-    rows, store = [], folder / "store"
-    for scale in (1, 10):
-        for name, (path, options) in write_awkward(corpora, folder, scale).items():
-            shutil.rmtree(store, ignore_errors=True)
-            lines = ["--lines"] * (name not in ("one line", "tiny files"))
-            scan = ["scan", path, "-o", store, "--no-label", "--top", "0", *lines, *options]
-            row = [f"{name} x{scale}", measure(SETPHRASE + scan)[0]]
-            row.append(measure([*PEERS, "polars", path])[0] if path.is_file() else None)
-            if name != "German" and (name, scale) != ("one line", 10):
-                row.append(measure([*SETPHRASE, "label", path, *lines])[0])
-            rows.append(row)
-    return sorted(rows)
+def interfaces(corpus: Path, folder: Path):
+    """On a fortieth of the corpus. The peer is the same for all."""
+    (part := folder / "part.txt").write_text("\n".join(corpus.read_text().splitlines()[::40]))
+    yield "`label`", [*SETPHRASE, "label", part, "--lines"], "spaCy", [*PEERS, "spacy", part]
+    for name, program in PROGRAMS.items():
+        program = program.replace("LINES", f"open({str(part)!r})")
+        yield name, [sys.executable, "-c", program], "", None
 
 
 def main() -> None:
+    parts = {"first-runs": first_runs, "stores": stores, "interfaces": interfaces}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["queries", "awkward"])
     parser.add_argument("corpora", type=Path, help="the corpora folder of nltk_data")
+    parser.add_argument("--only", choices=parts)
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        if arguments.part == "queries":
-            rows, titles = queries(arguments.corpora, Path(folder)), ["seconds", "MB"]
-        else:
-            rows = awkward(arguments.corpora, Path(folder))
-            titles = ["scan", "Polars", "label"]
-    print(tabulate(rows, ["", *titles], floatfmt=".1f"))
+    with tempfile.TemporaryDirectory() as name:
+        corpus = write_corpus(arguments.corpora, Path(name) / "corpus.txt")
+        for part in [arguments.only] if arguments.only else parts:
+            side_by_side(parts[part](corpus, Path(name)))
 
 
 if __name__ == "__main__":

@@ -7,16 +7,13 @@ import argparse
 import shutil
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
-from timing import compare
+from timing import PEERS, SETPHRASE, compare
 
 from corpus import write_corpus
-
-HERE = Path(__file__).parent
 
 
 def on_running_ray(corpus: Path, store: Path, runs: int) -> None:
@@ -49,11 +46,11 @@ def main() -> None:
         corpus, store = arguments.corpora, Path(folder) / "store"
         if corpus.is_dir():
             corpus = write_corpus(corpus, Path(folder) / "corpus.txt")
-        scan = [sys.executable, "-m", "setphrase", "scan", corpus, "-o", store, "--no-label"]
+        scan = [*SETPHRASE, "scan", corpus, "-o", store, "--no-label"]
         commands = {
             "setphrase": [*scan, "--lines"],
-            "Polars": [sys.executable, HERE / "peers.py", "polars", corpus],
-            "gensim Phrases": [sys.executable, HERE / "peers.py", "gensim", corpus],
+            "Polars": [*PEERS, "polars", corpus],
+            "gensim Phrases": [*PEERS, "gensim", corpus],
             "setphrase, as one document": scan,
             "setphrase --workers 2, starting Ray": [*scan, "--lines", "--workers", "2"],
         }

@@ -55,6 +55,7 @@ def maps(corpora: Path, data: Path, folder: Path) -> None:
     for name, work, runs in (
         ("map", lambda: store.embed(seed=0), 3),
         ("UMAP", lambda: peer(UMAP().fit_transform), 3),
+        ("UMAP's new layout", lambda: peer(UMAP(compatibility_layout=False).fit_transform), 3),
         ("openTSNE", lambda: peer(TSNE(n_jobs=-1).fit), 1),
     ):
         results, times = zip(*(timed(work) for _ in range(runs)), strict=True)

@@ -5,10 +5,9 @@ FILE has a document a line. Needs spaCy's en_core_web_sm, and Linux's taskset.
 
 import argparse
 import subprocess
-import sys
 from pathlib import Path
 
-from timing import compare
+from timing import PEERS, SETPHRASE, compare
 
 from setphrase.corpus.tokens.tokeniser import tokenise_texts
 
@@ -20,19 +19,16 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3)
     arguments = parser.parse_args()
     print(len(tokenise_texts([arguments.file.read_text()], "en").form_ids), "tokens")
-    one_core, setphrase = ["taskset", "-c", "0"], [sys.executable, "-m", "setphrase"]
-    label = [*setphrase, "label", arguments.file, "--lines", "--format", "jsonl"]
-    sentence = [*setphrase, "label", "--text", "She took it into account."]
-    peer = [sys.executable, Path(__file__).with_name("peers.py"), "spacy", arguments.file]
+    one_core = ["taskset", "-c", "0"]
+    label = [*SETPHRASE, "label", arguments.file, "--lines", "--format", "jsonl"]
+    peer = [*PEERS, "spacy", arguments.file]
     # Compiles the kernels.
-    subprocess.run(sentence, check=True, capture_output=True)
+    subprocess.run([*SETPHRASE, "label", "--text", "Of course."], check=True, capture_output=True)
     commands = {
         "setphrase, one core": one_core + label,
         "spaCy, one core": one_core + peer,
         "setphrase, all cores": label,
         "one core, with --lexicon": [*one_core, *label, "--lexicon", arguments.lexicon],
-        "label --text": sentence,
-        "--help": [*setphrase, "--help"],
     }
     compare(commands, arguments.runs)
 

@@ -10,10 +10,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-import colibricore
 from genres import write_genres
 from gensim.models.phrases import ENGLISH_CONNECTOR_WORDS, Phrases
 from nltk.collocations import BigramAssocMeasures, BigramCollocationFinder
+from peers import colibri_model
 from tabulate import tabulate
 
 import setphrase
@@ -45,14 +45,7 @@ def nltk_list(sentences: list[list[str]], folder: Path) -> list[str]:
 
 
 def colibri_list(sentences: list[list[str]], folder: Path) -> list[str]:
-    text, classes, encoded = (str(folder / name) for name in ("text", "classes", "encoded"))
-    Path(text).write_text("".join(" ".join(words) + "\n" for words in sentences))
-    encoder = colibricore.ClassEncoder()
-    encoder.build(text)
-    encoder.save(classes)
-    encoder.encodefile(text, encoded)
-    model, decoder = colibricore.UnindexedPatternModel(), colibricore.ClassDecoder(classes)
-    model.train(encoded, colibricore.PatternModelOptions(mintokens=MIN_COUNT, maxlength=8))
+    model, decoder = colibri_model(sentences, folder)
     counted = [(-count, p.tostring(decoder)) for p, count in model.items() if len(p) > 1]
     return [phrase for _, phrase in sorted(counted)]
 

@@ -7,24 +7,29 @@ vocabulary grows by Heaps' law and most longer n-grams are new.
 import argparse
 import re
 import shutil
-import sys
 import tempfile
 import time
 import zlib
 from collections import Counter
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import ray.cloudpickle
-from timing import compare
+from timing import PEERS, SETPHRASE, compare
 
 import setphrase
 from corpus import write_corpus
 from setphrase.corpus.store.manifest import Manifest, file_of
+from setphrase.corpus.store.snapshot import Snapshot, summed
+from setphrase.corpus.tokens.tokeniser import tokenise_texts
 from setphrase.models import crew
 
-COPIES = 10
+COPIES, CHECKED_WORD = 10, "on"
+CAPPED = ["prlimit", f"--data={4 * 10**9}"]
 
 
 def write_large(small: Path, large: Path) -> Path:
@@ -75,21 +80,58 @@ def traffic(corpus: Path, store: Path, shards: int) -> None:
     )
 
 
-def speed_up(corpus: Path, store: Path) -> None:
+def speed_up(small: Path, large: Path, store: Path) -> None:
     """On a running Ray, with the actors' start included."""
     from setphrase.workers.runtime import connected
 
-    part = corpus.with_name("part.txt")
-    part.write_bytes(b"".join(corpus.read_bytes().splitlines(keepends=True)[::4]))
     with connected(None, 2):
-        for name, file, label in (("counting", corpus, False), ("and labelling", part, True)):
-            for workers in (1, 1, 2):
+        for name, file, label in (
+            ("warming up", small, False),
+            ("counting the usual corpus", small, False),
+            ("counting the large one", large, False),
+            ("counting, labelling and listing the usual one", small, True),
+        ):
+            for workers in (1, 2):
                 shutil.rmtree(store, ignore_errors=True)
                 start = time.perf_counter()
                 setphrase.scan(
                     file, store, lines=True, label=label, workers=workers, address="local"
                 )
                 print(f"{name}, {workers} actors: {time.perf_counter() - start:.1f} s", flush=True)
+
+
+def check_counts(corpus: Path, store: Path) -> None:
+    """Against plain Python over the tokens: words, and the n-grams and pairs that hold one word."""
+    words, ngrams, pairs = Counter(), Counter(), Counter()
+    with corpus.open() as file:
+        while lines := file.readlines(2**24):
+            tokens = tokenise_texts(lines, "en")
+            stream = np.where(
+                tokens.is_counted(), np.array(tokens.folded, object)[tokens.form_ids], ""
+            )
+            words.update(stream.tolist())
+            for at in np.flatnonzero(stream == CHECKED_WORD):
+                end = tokens.sentence_offsets[np.searchsorted(tokens.sentence_offsets, at, "right")]
+                phrase = list(takewhile(bool, stream[at:end][:8]))
+                ngrams.update(" ".join(phrase[:n]) for n in range(2, len(phrase) + 1))
+                pairs.update(list(filter(None, stream[at + 1 : end]))[:10])
+    del words[""]
+    snapshot = Snapshot.latest(store)
+
+    def stored(table: str, column: str, wanted: pc.Expression) -> dict[str, int]:
+        files = [store / file_of(table, name) for name in snapshot.manifest.names_in(table)]
+        rows = summed(pa.concat_tables(pq.read_table(file, filters=wanted) for file in files))
+        return dict(zip(rows[column].to_pylist(), rows["count"].to_pylist(), strict=True))
+
+    assert stored("words", "word", pc.scalar(True)) == words
+    frequent = {phrase: count for phrase, count in ngrams.items() if count >= 5}
+    begins = pc.starts_with(pc.field("phrase"), f"{CHECKED_WORD} ")
+    assert stored("ngrams", "phrase", begins) == frequent
+    assert stored("pairs", "second", pc.field("first") == CHECKED_WORD) == pairs
+    print(
+        f"Exact: {len(words):,} distinct words of {words.total():,}, and the {len(frequent):,} "
+        f"n-grams and {len(pairs):,} pairs that begin with {CHECKED_WORD!r}"
+    )
 
 
 def main() -> None:
@@ -100,23 +142,21 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         small, store = write_corpus(arguments.corpora, folder / "small.txt"), folder / "store"
-        if arguments.part == "workers":
-            return speed_up(small, store)
         if arguments.part == "traffic":
             for shards in (2, 8, 32):
                 traffic(small, folder / str(shards), shards)
-            return None
-        command = [sys.executable, "-m", "setphrase", "scan", "-o", store, "--lines", "--no-label"]
+            return
+        large = write_large(small, folder / "large.txt")
+        if arguments.part == "workers":
+            speed_up(small, large, store)
+            return
+        command = [*CAPPED, *SETPHRASE, "scan", "-o", store, "--lines", "--no-label"]
         if arguments.part == "polars":
-            command = [sys.executable, Path(__file__).with_name("peers.py"), "polars"]
-        commands = {
-            "usual": [*command, small],
-            "large": [*command, write_large(small, folder / "large.txt")],
-        }
+            command = [*PEERS, "polars"]
+        commands = {"usual": [*command, small], "large": [*command, large]}
         compare(commands, 1, lambda: shutil.rmtree(store, ignore_errors=True))
         if store.exists():
-            words = setphrase.Store(store).words()
-            print(f"{len(words):,} distinct words of {sum(words['count'].to_pylist()):,}")
+            check_counts(large, store)
 
 
 if __name__ == "__main__":

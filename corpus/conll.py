@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 
 import regex
 
+from setphrase.corpus.errors import UnreadableFileError
+
+MAX_SENTENCE_LINES = 1_000_000
 _ID = regex.compile(r"[0-9]+(?:[-.][0-9]+)?")
 _MISC_COLUMN = 9
 
@@ -76,6 +79,11 @@ def parse_conll(lines: Iterable[str]) -> Iterator[ConllSentence]:
                 sentence = ConllSentence(number + 1)
             else:
                 sentence.line += 1
+        elif number - sentence.line >= MAX_SENTENCE_LINES:
+            raise UnreadableFileError(
+                f"has a sentence over the limit of {MAX_SENTENCE_LINES:,} lines at line "
+                f"{sentence.line}; a blank line must end each"
+            )
         elif line.startswith("#"):
             sentence.comments.append(line)
         else:

@@ -1,6 +1,10 @@
 import itertools
+import os
+import shutil
+import warnings
 
 import pytest
+from broker import MockBroker, RealBroker
 from files import write_jsonl
 from hypothesis import settings
 
@@ -27,3 +31,14 @@ def store_of(tmp_path):
 @pytest.fixture(scope="session")
 def labeller():
     return setphrase.Labeller()
+
+
+@pytest.fixture(scope="session")
+def kafka(tmp_path_factory):
+    if os.environ.get("CI") or all(map(shutil.which, ("java", "mvn", "openssl"))):
+        broker = RealBroker(tmp_path_factory.mktemp("kafka"))
+    else:
+        warnings.warn("No Java or Maven: using a mock cluster, and no fault tests.", stacklevel=1)
+        broker = MockBroker()
+    yield broker
+    broker.stop()

@@ -5,9 +5,11 @@ import os
 import secrets
 import site
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from setphrase.corpus.errors import SetphraseError
 from setphrase.corpus.locations import Location
@@ -108,21 +110,37 @@ def is_private() -> bool:
     return all(node["NodeManagerAddress"] in ("127.0.0.1", "::1") for node in nodes)
 
 
-def check_nodes_see(*paths: Location) -> None:
-    """Every node that could be given work."""
+def check_nodes(*paths: Location) -> None:
+    """Every node that could be given work has these paths, and this version of the package."""
+    from importlib.metadata import version
+
     import ray
     from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
     nodes = [n for n in ray.nodes() if n["Alive"] and n["Resources"].get("CPU")]  # type: ignore[no-untyped-call]
     if [node["NodeID"] for node in nodes] == [ray.get_runtime_context().get_node_id()]:
         return
-    look = ray.remote(num_cpus=0)(lambda: [path for path in paths if not path.exists()])
-    pins = [NodeAffinitySchedulingStrategy(node["NodeID"], soft=True) for node in nodes]
-    answers = ray.get([look.options(scheduling_strategy=pin).remote() for pin in pins])
-    for node, unseen in zip(nodes, answers, strict=True):
+
+    def answers(question: Callable[[], Any]) -> Iterator[tuple[str, Any]]:
+        ask = ray.remote(num_cpus=0)(question)
+        pins = [NodeAffinitySchedulingStrategy(node["NodeID"], soft=True) for node in nodes]
+        given = ray.get([ask.options(scheduling_strategy=pin).remote() for pin in pins])
+        return zip((node["NodeManagerAddress"] for node in nodes), given, strict=True)
+
+    # Nested, so that it is sent whole and runs where there is no setphrase.
+    def installed() -> str | None:
+        return version("setphrase") if find_spec("setphrase") else None
+
+    for node, theirs in answers(installed):
+        if theirs != installed():
+            raise SetphraseError(
+                f"The node {node} has {f'setphrase {theirs}' if theirs else 'no setphrase'}. "
+                f"Install version {installed()} on every node."
+            )
+    for node, unseen in answers(lambda: [path for path in paths if not path.exists()]):
         if unseen:
             raise SetphraseError(
-                f"The node {node['NodeManagerAddress']} can't see {unseen[0]}. "
+                f"The node {node} can't see {unseen[0]}. "
                 "Use a path that every node has, or one such as s3://bucket/folder."
             )
 

@@ -1,6 +1,7 @@
 """A crew of Ray actors. Messages go from actor to actor through the object store."""
 
 import logging
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ from setphrase.models.crew import Crew, Exchange, Job, Place, Result, Shard, Tas
 from setphrase.workers.runtime import cluster_resource, connected
 
 _ATTEMPTS = 4
+_RELEASE_SECONDS = 5
 _log = logging.getLogger(__name__)
 
 
@@ -31,10 +33,17 @@ class _LostError(Exception):
     pass
 
 
+def _busy_cpus() -> float:
+    import ray
+
+    return round(float(cluster_resource("CPU") - ray.available_resources().get("CPU", 0)), 2)
+
+
 class _Actors(Crew):
     def __init__(self, size: int) -> None:
         super().__init__(size)
         self._actors: list[Any] = []
+        self._others_cpus = _busy_cpus()
         self._hire(share=1)
 
     def _hire(self, share: float) -> None:
@@ -51,6 +60,15 @@ class _Actors(Crew):
 
         for actor in self._actors:
             ray.kill(actor)
+
+    def _replace(self) -> None:
+        self.dismiss()
+        # Hired sooner, they would all crowd onto whichever node was free first.
+        deadline = time.monotonic() + _RELEASE_SECONDS
+        while _busy_cpus() > self._others_cpus and time.monotonic() < deadline:
+            time.sleep(0.1)
+        # Ray may still be counting the CPUs of a node that has gone.
+        self._hire(share=0.25)
 
     def _call(self, shard: int, method: str, *arguments: Any) -> Future[Turn]:
         future: Future[Turn] = getattr(self._actors[shard], method).remote(*arguments).future()
@@ -87,9 +105,7 @@ class _Actors(Crew):
                 reason = str(error).partition("\n")[0]
             if attempt < _ATTEMPTS:
                 _log.warning("A Ray worker was lost, so this step starts again. %s", reason)
-                self.dismiss()
-                # Ray may still be counting the CPUs of a node that has gone.
-                self._hire(share=0.25)
+                self._replace()
         raise SetphraseError(
             f"A Ray worker was lost {_ATTEMPTS} times. The store is at its last commit, and the "
             f"same command will finish the job. Ray says: {reason}"

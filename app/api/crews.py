@@ -13,7 +13,7 @@ from setphrase.corpus.locations import Location
 from setphrase.corpus.store.snapshot import Snapshot
 from setphrase.models.crew import Crew, thread_crew
 from setphrase.models.phrases.saved import inventory_of
-from setphrase.workers.runtime import check_nodes_see, cluster_address
+from setphrase.workers.runtime import check_nodes, cluster_address
 from setphrase.workers.shards import actor_crew
 
 MEGABYTE = 2**20
@@ -47,7 +47,7 @@ class CrewChoice(NamedTuple):
                 yield crew
         else:
             with actor_crew(self.actors, self.address) as crew:
-                check_nodes_see(*filter(None, paths))
+                check_nodes(*filter(None, paths))
                 yield crew
 
 

@@ -8,7 +8,7 @@ from setphrase.corpus.errors import SetphraseError, check_choice
 from setphrase.corpus.files import whole_file
 from setphrase.corpus.locations import Location
 from setphrase.corpus.store.snapshot import Snapshot
-from setphrase.corpus.tokens.spelling import spell_out
+from setphrase.corpus.tokens.spelling import encodable, spell_out
 from setphrase.models.counts.lookup import spellings_of
 from setphrase.models.embeddings.exports import WRITERS
 from setphrase.models.embeddings.space import Space
@@ -57,7 +57,7 @@ def neighbours(snapshot: Snapshot, phrase: str, method: str, top: int | None) ->
     space, language = space_of(snapshot, method), snapshot.manifest.settings.language
     spellings = spellings_of(phrase.replace("_", " "), language)
     spellings += map(inflection_grammar(language).base_form, list(spellings))
-    names = pa.array([phrase.lower(), *map(spell_out, spellings)])
+    names = pa.array([encodable(phrase).lower(), *map(spell_out, spellings)])
     places = pc.index_in(names, space.phrases).drop_null().to_pylist()
     if not places:
         raise SetphraseError(f"{phrase!r} has no vector: it is too rare, or not a listed phrase.")

@@ -21,7 +21,7 @@ from setphrase.models.identifier.folder import SHIPPED_MODEL, check_destination,
 from setphrase.models.identifier.lemmas import Lemmas
 from setphrase.models.identifier.model import Knowledge, load_model, save_model
 from setphrase.models.identifier.syntax import load_pipeline
-from setphrase.workers.runtime import check_nodes_see, connected
+from setphrase.workers.runtime import check_nodes, connected
 
 if TYPE_CHECKING:
     from setphrase.models.training.planning import Plan
@@ -158,7 +158,7 @@ def fit_and_save(
     with connected(address, workers):
         from setphrase.workers.training import fit
 
-        check_nodes_see(checkpoints)
+        check_nodes(checkpoints)
         best = fit(plan, workers=workers, folder=run, on_epoch=report)
     metrics: dict[str, float] = best["metrics"]
     training = {

@@ -59,6 +59,7 @@ def label(
     from setphrase.api.progress import BadRecordLog
     from setphrase.cli.markup import render
     from setphrase.cli.output import choose_format, destination
+    from setphrase.corpus.tokens.spelling import encodable
     from setphrase.models.identifier.labeller import Labeller
 
     labeller = Labeller(model, store=store, lexicon=lexicon, **options.given(threshold=threshold))
@@ -66,9 +67,7 @@ def label(
     form = choose_format(form, output, _FORMATS, "text" if is_terminal else "jsonl")
     bad_records, read_options = BadRecordLog(), ReadOptions(**reading)
     if text is not None:
-        # Undecodable bytes in an argument arrive as lone surrogates, which no output can hold.
-        document = Document(None, text.encode(errors="replace").decode())
-        batches = iter([labeller.label_batch([document])])
+        batches = iter([labeller.label_batch([Document(None, encodable(text))])])
     elif inputs in ((), ("-",)) and read_options.input_format in (None, "text", "jsonl"):
         batches = _from_pipe(labeller, read_options, bad_records)
     else:

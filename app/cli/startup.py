@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import logging
 import sys
 import warnings
 from collections.abc import Iterator
@@ -74,3 +75,5 @@ def start_decoding() -> None:
     unused = _hidden("soupsieve", "charset_normalizer", "chardet", "cchardet", "lxml", "html5lib")
     with unused, warnings.catch_warnings(action="ignore"):
         import bs4  # noqa: F401
+    # It would speak of replacing bytes, though only its verdict on the encoding is used.
+    logging.getLogger("bs4").setLevel(logging.ERROR)

@@ -7,10 +7,10 @@ from typing import Literal, NamedTuple
 
 from setphrase.corpus.arrays import Floats
 from setphrase.corpus.conll import ConllSentence, parse_conll
-from setphrase.corpus.errors import SetphraseError
+from setphrase.corpus.errors import SetphraseError, UnreadableFileError
 from setphrase.corpus.kinds import KINDS, VERBAL_KINDS
 from setphrase.corpus.locations import Location
-from setphrase.corpus.reading.decoding import UnreadableFileError, bounded_lines, open_text
+from setphrase.corpus.reading.decoding import read_lines
 
 _VERBAL_CATEGORIES = {
     "VID": "verbal-idiom",
@@ -54,10 +54,7 @@ class AnnotatedSentence:
 def read_annotated(path: Location) -> list[AnnotatedSentence]:
     """Read a file, whose format is known by its columns."""
     try:
-        with open_text(path, None) as stream:
-            blocks = list(parse_conll(bounded_lines(stream)))
-    except OSError as error:
-        raise SetphraseError(f"Can't read {path}: {error.strerror or error}.") from error
+        blocks = list(parse_conll(read_lines(path)))
     except UnreadableFileError as error:
         raise SetphraseError(f"{path} {error}.") from error
     if not blocks:

@@ -10,20 +10,17 @@ import pyarrow as pa
 from bs4 import UnicodeDammit
 
 from setphrase.corpus.documents import MAX_DOCUMENT_SIZE
-from setphrase.corpus.errors import SetphraseError
+from setphrase.corpus.errors import SetphraseError, UnreadableFileError
 from setphrase.corpus.locations import Location
 
 COMPRESSION_SUFFIXES = {".gz": "gzip", ".zst": "zstd", ".zstd": "zstd", ".bz2": "bz2"}
 # Tried in order, after any byte order mark. Statistical detectors misread short texts.
 _ENCODINGS = ["utf-8", "windows-1252"]
 BYTE_ORDER_MARK = "\ufeff"
+MAX_LINES = 5_000_000
 _SAMPLE_SIZE = 8 * 2**20
 _UNDECODED = re.compile("[\udc80-\udcff]")
 UNDECODED_REASON = "has bytes that don't fit the file's encoding; name it with --encoding"
-
-
-class UnreadableFileError(SetphraseError):
-    """The rest of a file can't be read. What came before it stands."""
 
 
 def open_bytes(path: Location) -> BinaryIO:
@@ -43,19 +40,40 @@ def _encoding_of(sample: bytes) -> str:
     return decoded.original_encoding or "utf-8"
 
 
-def read_text(path: Location, encoding: str | None) -> str:
-    """The whole file. Line ends stay as they are, so offsets count them."""
+def read_bytes(path: Location, advice: str = "") -> bytes:
+    """The whole file, decompressed."""
     with open_bytes(path) as stream:
         content = stream.read(2**16)
         if len(content) == 2**16:
             content += stream.read(MAX_DOCUMENT_SIZE)
     if len(content) > MAX_DOCUMENT_SIZE:
         raise UnreadableFileError(
-            f"is over the {MAX_DOCUMENT_SIZE >> 20} MiB limit for one document; "
-            "if it has a document a line, pass --lines"
+            f"is over the {MAX_DOCUMENT_SIZE >> 20} MiB limit for a file that is read whole{advice}"
         )
+    return content
+
+
+def read_text(path: Location, encoding: str | None, advice: str = "") -> str:
+    """The whole file. Line ends stay as they are, so offsets count them."""
+    content = read_bytes(path, advice)
     text = content.decode(encoding or _encoding_of(content), "surrogateescape")
     return text.removeprefix(BYTE_ORDER_MARK)
+
+
+def read_lines(path: Location) -> list[str]:
+    """Of a lexicon or annotated file, which is of no use unless all of it can be read."""
+    try:
+        text = read_text(path, None)
+    except UnreadableFileError as error:
+        raise SetphraseError(f"{path} {str(error).partition(';')[0]}.") from error
+    except (OSError, UnicodeError, pa.ArrowInvalid) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise SetphraseError(f"Can't read {path}: {reason}.") from error
+    if has_undecoded_bytes(text):
+        raise SetphraseError(f"{path} {UNDECODED_REASON.partition(';')[0]}. Save it as UTF-8.")
+    if max(map(text.count, "\r\n")) > MAX_LINES:
+        raise SetphraseError(f"{path} is over the limit of {MAX_LINES:,} lines.")
+    return list(bounded_lines(io.StringIO(text, newline=None)))
 
 
 def encoding_of(path: Location, *, is_json: bool = False) -> str:

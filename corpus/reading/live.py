@@ -9,7 +9,7 @@ from setphrase.corpus.documents import MAX_DOCUMENT_SIZE, BadRecord, Document, R
 from setphrase.corpus.errors import SetphraseError
 from setphrase.corpus.reading.decoding import has_undecoded_bytes
 from setphrase.corpus.reading.fields import documents_from_rows
-from setphrase.corpus.reading.formats import json_line
+from setphrase.corpus.reading.json_records import json_line
 from setphrase.corpus.reading.options import ReadOptions
 from setphrase.corpus.reading.sources import Source
 

@@ -1,22 +1,15 @@
 """A user's lexicon: a table with a `phrase` column, or a phrase a line."""
 
-import io
 import re
 
 from setphrase.corpus.documents import BadRecord, ListedPhrase
 from setphrase.corpus.errors import SetphraseError
 from setphrase.corpus.kinds import KINDS
 from setphrase.corpus.locations import Location
-from setphrase.corpus.reading.decoding import (
-    UNDECODED_REASON,
-    UnreadableFileError,
-    has_undecoded_bytes,
-    read_text,
-)
+from setphrase.corpus.reading.decoding import read_lines
 from setphrase.corpus.reading.delimited import HEADER_LINES, find_header, rows_below
 from setphrase.corpus.reading.fields import field_key
 
-MAX_ENTRIES = 2_000_000
 _IS_REJECTED = {
     **dict.fromkeys(
         ["", "accept", "accepted", "yes", "y", "keep", "ok", "add", "true", "1"], False
@@ -30,18 +23,8 @@ _FORMULA_GUARD = re.compile(r"^'(?=[=+\-@])")
 
 def read_phrase_list(path: Location) -> list[ListedPhrase]:
     """Any mistake is an error: a row passed over could be a rejection."""
-    try:
-        text = read_text(path, None)
-    except UnreadableFileError as error:
-        raise SetphraseError(f"{path} {error}.") from error
-    except OSError as error:
-        raise SetphraseError(f"Can't read {path}: {error.strerror or error}.") from error
-    if has_undecoded_bytes(text):
-        raise SetphraseError(f"{path} {UNDECODED_REASON.partition(';')[0]}. Save it as UTF-8.")
-    lines = io.StringIO(text, newline=None).readlines()
-    if len(lines) > MAX_ENTRIES:
-        raise SetphraseError(f"{path} has over {MAX_ENTRIES:,} lines, the limit for a lexicon.")
-    if not text.strip():
+    lines = read_lines(path)
+    if not any(map(str.strip, lines)):
         return []
     header = find_header(lines[:HEADER_LINES], ",;\t|", "phrase")
     keys = [field_key(name) for name in header.names]
@@ -49,7 +32,7 @@ def read_phrase_list(path: Location) -> list[ListedPhrase]:
         if len(keys) > 1 and (path.suffix.lower() in (".csv", ".tsv") or header.separator == "\t"):
             raise SetphraseError(f"{path} has several columns, and none is headed 'phrase'.")
         phrases = (" ".join(line.split()).strip('"') for line in lines if not line.startswith("# "))
-        return [ListedPhrase(phrase) for phrase in phrases if phrase]
+        return [ListedPhrase(phrase) for phrase in phrases if _has_word(phrase)]
 
     phrase, kind, status = (
         header.names[keys.index(key)] if key in keys else "" for key in ("phrase", "kind", "status")
@@ -59,10 +42,14 @@ def read_phrase_list(path: Location) -> list[ListedPhrase]:
         if isinstance(row, BadRecord):
             raise SetphraseError(f"{row}.")
         line, cells = row
-        if wording := " ".join(cells.get(phrase, "").split()):
+        if _has_word(wording := " ".join(cells.get(phrase, "").split())):
             chosen = [cells.get(name, "") if name else "" for name in (kind, status)]
             entries.append(_entry(_FORMULA_GUARD.sub("", wording), *chosen, place=f"{path}:{line}"))
     return entries
+
+
+def _has_word(phrase: str) -> bool:
+    return any(map(str.isalnum, phrase))
 
 
 def _entry(phrase: str, kind: str, status: str, *, place: str) -> ListedPhrase:

@@ -45,7 +45,7 @@ def parse_time(value: object, order: str | None) -> datetime | None:
         else:
             time = _from_text(text, order)
         return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
-    except (OverflowError, OSError, RuntimeWarning) as error:
+    except (ArithmeticError, OSError, RuntimeWarning) as error:
         raise ValueError(value) from error
 
 
@@ -58,8 +58,8 @@ def _from_number(number: float) -> datetime:
         return datetime.strptime(str(int(number)), "%Y%m%d")
     if 1e13 <= number < 3e13:
         return datetime.strptime(str(int(number)), "%Y%m%d%H%M%S")
-    while abs(number) >= 1e11:
-        number /= 1000
+    # Unix time may be in milliseconds, microseconds or nanoseconds.
+    number /= 1000 ** sum(abs(number) >= least for least in (1e11, 1e14, 1e17))
     return datetime.fromtimestamp(number, UTC)
 
 

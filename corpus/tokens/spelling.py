@@ -31,6 +31,11 @@ _TIGHT = regex.compile(
 )
 
 
+def encodable(text: str) -> str:
+    """Undecodable bytes in an argument arrive as lone surrogates, which no output can hold."""
+    return text.encode(errors="replace").decode()
+
+
 def unify_lookalikes(text: str) -> str:
     """Straight apostrophes and plain hyphens, a character for a character."""
     for lookalike, plain in _LOOKALIKES.items():

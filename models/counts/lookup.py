@@ -10,7 +10,14 @@ from setphrase.corpus.errors import SetphraseError
 from setphrase.corpus.store.patterns import Patterns, Search
 from setphrase.corpus.store.snapshot import Snapshot
 from setphrase.corpus.tokens.rules import split_chunks, splitter_for
-from setphrase.corpus.tokens.spelling import ANY_NUMBER, ANY_PUNCTUATION, SLOT, clean_form, fold
+from setphrase.corpus.tokens.spelling import (
+    ANY_NUMBER,
+    ANY_PUNCTUATION,
+    SLOT,
+    clean_form,
+    encodable,
+    fold,
+)
 from setphrase.corpus.tokens.traits import WORD, traits_of
 
 _COUNT_SCHEMA = pa.schema({"phrase": pa.string(), "count": pa.int64(), "documents": pa.int64()})
@@ -18,7 +25,7 @@ _COUNT_SCHEMA = pa.schema({"phrase": pa.string(), "count": pa.int64(), "document
 
 def spellings_of(phrase: str, language: str) -> list[str]:
     """The phrase as our tokens and, for files that bring their own, as its chunks."""
-    chunks = phrase.encode(errors="replace").decode().split()
+    chunks = encodable(phrase).split()
     if any(SLOT in chunk and chunk != SLOT and any(map(str.isalnum, chunk)) for chunk in chunks):
         raise SetphraseError(f"In {phrase!r}, {SLOT} must stand alone: it is one whole word.")
     readings = split_chunks(chunks, splitter_for(language)).forms, list(map(clean_form, chunks))
@@ -49,4 +56,4 @@ def count_phrases(snapshot: Snapshot, phrases: Sequence[str]) -> pa.Table:
         hits = Search(index, patterns).hits()
         holders = distinct_pairs(rows[hits.patterns], index.documents_at(hits.firsts))[0]
         totals += [np.bincount(r, minlength=len(phrases)) for r in (rows[hits.patterns], holders)]
-    return pa.table([list(phrases), *totals], schema=_COUNT_SCHEMA)
+    return pa.table([list(map(encodable, phrases)), *totals], schema=_COUNT_SCHEMA)

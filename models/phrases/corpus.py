@@ -17,6 +17,7 @@ from setphrase.corpus.store.index import Index
 from setphrase.corpus.store.manifest import Segment
 from setphrase.corpus.store.patterns import Patterns, Search
 from setphrase.corpus.store.snapshot import Snapshot, summed
+from setphrase.corpus.tokens.spelling import encodable
 from setphrase.models.crew import Place
 from setphrase.models.peers import ALONE, Peers
 
@@ -153,7 +154,7 @@ def groups_of(snapshot: Snapshot) -> list[str]:
 
 def _in_group(part: Part, group: str) -> Bools:
     groups = part.documents(np.arange(len(part.rows)), ["group"])["group"]
-    is_chosen: Bools = pc.equal(groups, group).fill_null(False).to_numpy()
+    is_chosen: Bools = pc.equal(groups, encodable(group)).fill_null(False).to_numpy()
     return is_chosen
 
 

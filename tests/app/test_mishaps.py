@@ -44,15 +44,25 @@ def test_a_closed_pipe_ends_quietly(tmp_path, store_of):
             assert process.stderr.read() == b""
 
 
-@pytest.mark.parametrize(("name", "message"), [("a.txt.gz", "256 MiB"), ("a.jsonl.gz", "limit")])
-def test_a_decompression_bomb_is_refused_within_a_memory_cap(tmp_path, name, message):
-    (tmp_path / name).write_bytes(gzip.compress(b"a " * 2**23) * 600)
+@pytest.mark.parametrize(
+    ("command", "name", "unit"),
+    [
+        (["scan", "-o", "store"], "a.txt.gz", b"a "),
+        (["scan", "-o", "store"], "a.jsonl.gz", b"a "),
+        (["scan", "-o", "store"], "a.json.gz", b"[\n"),
+        (["scan", "-o", "store"], "a.parquet.gz", b"a "),
+        (["scan", "-o", "store"], "a.conllu.gz", b"1\ta\n"),
+        (["evaluate"], "a.cupt.gz", b"1\ta\n\n"),
+        (["label", "--text", "a", "--lexicon"], "a.csv.gz", b"a\n"),
+    ],
+)
+def test_a_decompression_bomb_is_refused_within_a_memory_cap(tmp_path, command, name, unit):
+    (tmp_path / name).write_bytes(gzip.compress(unit * 2**23) * 600)
 
     def cap():
         resource.setrlimit(resource.RLIMIT_DATA, (4 * 2**30, 4 * 2**30))
 
-    result = run("scan", tmp_path / name, "-o", tmp_path / "store", check=False, preexec_fn=cap)
-    assert message in result.stderr
+    assert "limit" in run(*command, name, check=False, preexec_fn=cap, cwd=tmp_path).stderr
 
 
 @pytest.mark.parametrize("table", ["index", "documents", "ngrams", "spans", "particles"])

@@ -69,6 +69,8 @@ def summary(records):
         ("a.jsonl.zst", pa.compress(JSONL.encode(), "zstd", asbytes=True)),
         ("a.json", json.dumps(ROWS, indent=2)),
         ("a.json", JSONL),
+        ("a.jsonl", json.dumps(ROWS, indent=2)),
+        ("a.jsonl", JSONL.replace('"text"', '"Text"', 1).replace('"id"', '"ID"', 1)),
     ],
     ids=lambda value: value if len(value) < 12 else "",
 )
@@ -120,6 +122,11 @@ def test_bad_json_records_are_reported_and_the_rest_kept(file):
     records = read(file("a.jsonl", "\n".join(lines).encode() + b'\n\xff\xfe\n{"text": "last"}'))
     assert summary(records) == ["é", 2, 3, 4, 5, 6, 7, "last"]
     assert str(records[2]) == "a.jsonl:3: 'text' is not a string"
+
+
+def test_a_broken_json_array_is_one_message_with_the_line(file):
+    [bad] = read(file("a.json", '[\n{"text": "a"},\n{"text": "b",}\n]'))
+    assert "line 3: trailing comma" in bad.reason
 
 
 def test_bad_csv_rows_cost_only_themselves(file):

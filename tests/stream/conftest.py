@@ -1,22 +1,8 @@
-import os
-import shutil
 import subprocess
-import warnings
 
 import pytest
-from broker import MockBroker, RealBroker
+from broker import RealBroker
 from files import COMMAND
-
-
-@pytest.fixture(scope="session")
-def kafka(tmp_path_factory):
-    if os.environ.get("CI") or all(map(shutil.which, ("java", "mvn", "openssl"))):
-        broker = RealBroker(tmp_path_factory.mktemp("kafka"))
-    else:
-        warnings.warn("No Java or Maven: using a mock cluster, and no fault tests.", stacklevel=1)
-        broker = MockBroker()
-    yield broker
-    broker.stop()
 
 
 @pytest.fixture

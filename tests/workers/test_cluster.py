@@ -4,6 +4,7 @@ import contextlib
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import oracle
 import psutil
@@ -12,6 +13,7 @@ from annotations import write_cupt
 from broker import eventually
 from cluster import S3_KEY, Cluster, S3Server, kill_family
 from files import ROOT, write_jsonl
+from prose import Filler
 
 import setphrase
 from setphrase.corpus import locking
@@ -125,11 +127,28 @@ def test_training_outlives_a_worker(s3, cluster, tmp_path):
     assert setphrase.evaluate(dev, model=s3.uri("trained"))["f1"][0].as_py() > 95
 
 
-def test_a_path_that_a_node_cannot_see_fails_the_job_at_once(s3, cluster, tmp_path):
-    hide = ["unshare", "-rm", "sh", "-c", f'mount -t tmpfs none {tmp_path} && exec "$@"', "sh"]
+def test_ingest_and_refresh_run_as_jobs(s3, cluster, kafka):
+    texts = Filler().around("lunar cheese", 12)
+    kafka.send(topic := kafka.create(), texts)
+    store, source = s3.uri("live"), ["--broker", kafka.address, "--topic", topic]
+    finished(cluster.submit("ingest", *source, "-o", store, "--until-end", "--workers", 2))
+    assert len(Manifest.read(locate(store)).segments) == 2
+    finished(cluster.submit("refresh", store, "-o", s3.uri("refreshed")))
+    [span] = setphrase.Labeller(s3.uri("refreshed")).label("Lunar cheese")["spans"]
+    assert span["phrase"] == "lunar cheese"
+
+
+@pytest.mark.parametrize("hidden", ["corpus", "package"])
+def test_a_node_that_lacks_something_fails_the_job_at_once(s3, cluster, tmp_path, hidden):
+    corpus = write_jsonl(tmp_path / "a.jsonl", ["red tape"])
+    folder, message = {
+        "corpus": (tmp_path, f"can't see {corpus}"),
+        "package": (Path(setphrase.__file__).parents[1], "has no setphrase. Install version"),
+    }[hidden]
+    hide = ["unshare", "-rm", "sh", "-c", f'mount -t tmpfs none {folder} && exec "$@"', "sh"]
     if subprocess.run([*hide, "true"], capture_output=True).returncode:
         pytest.skip("needs mount namespaces")
-    corpus, node = write_jsonl(tmp_path / "a.jsonl", ["red tape"]), cluster.add_node(prefix=hide)
+    node = cluster.add_node(prefix=hide)
     printed = finished(cluster.submit("scan", corpus, "-o", s3.uri("unseen")), 1)
     kill_family(node)
-    assert f"can't see {corpus}" in printed
+    assert message in printed

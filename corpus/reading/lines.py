@@ -1,0 +1,36 @@
+"""The lines of a source, or of one split of it."""
+
+import io
+from collections.abc import Iterator
+from pathlib import PurePath
+
+from setphrase.corpus.reading.decoding import (
+    COMPRESSION_SUFFIXES,
+    bounded_lines,
+    open_bytes,
+    open_text,
+)
+from setphrase.corpus.reading.options import ReadOptions
+from setphrase.corpus.reading.sources import Source
+
+
+def suffix_of(source: Source) -> str:
+    name = PurePath(source.name.lower())
+    return (name.with_suffix("") if name.suffix in COMPRESSION_SUFFIXES else name).suffix
+
+
+def lines_of(source: Source, options: ReadOptions, *, is_json: bool = False) -> Iterator[str]:
+    if source.split:
+        with open_bytes(source.path) as file:
+            file.seek(source.split.start)
+            content = io.BytesIO(file.read(source.size))
+        yield from bounded_lines(
+            io.TextIOWrapper(content, source.split.encoding, "surrogateescape")
+        )
+        return
+    with open_text(source.path, options.encoding, is_json=is_json) as stream:
+        yield from bounded_lines(stream)
+
+
+def first_line_of(source: Source) -> int:
+    return source.split.first_line if source.split else 1
