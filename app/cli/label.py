@@ -114,11 +114,10 @@ def _from_files(
     bad_records: "BadRecordLog",
     output: str | None,
 ) -> Iterator["Labelled"]:
-    from setphrase.api.labelling import label_on_all_cores
+    from setphrase.api.arguments import usable_cores
     from setphrase.api.progress import progress_bar
     from setphrase.corpus.reading.formats import read_source
     from setphrase.corpus.reading.sources import find_sources
-    from setphrase.models.identifier.labeller import in_batches
 
     with find_sources(inputs) as sources:
         if output and Path(output).resolve() in {source.path for source in sources}:
@@ -126,6 +125,6 @@ def _from_files(
         records = (record for source in sources for record in read_source(source, read_options))
         size, shows_results = sum(s.size for s in sources), output is None and sys.stdout.isatty()
         with progress_bar("Labelling", size, "B", show=not shows_results) as bar:
-            for batch in label_on_all_cores(labeller, in_batches(_documents(records, bad_records))):
+            for batch in labeller.label_documents(_documents(records, bad_records), usable_cores()):
                 bar.update(sum(len(document.text) for document in batch.documents))
                 yield batch

@@ -67,7 +67,27 @@ def open_store(path: str) -> "Store":
 def start_numba() -> None:
     """Numba imports SciPy and CFFI, where installed, for calls that no kernel makes."""
     with _hidden("scipy", "cffi"):
+        import numba.core.typing.cffi_utils
         import numba.np.arraymath  # noqa: F401
+    if sys.stderr.isatty():
+        _announce_compiling()
+
+
+def _announce_compiling() -> None:
+    from numba.core import event
+
+    class Announcer(event.Listener):  # type: ignore[misc]
+        is_due = True
+
+        def on_start(self, _: object) -> None:
+            if self.is_due:
+                self.is_due = False
+                click.echo("Compiling, which only the first run has to do.", err=True)
+
+        def on_end(self, _: object) -> None:
+            pass
+
+    event.register("numba:compile", Announcer())
 
 
 def start_decoding() -> None:

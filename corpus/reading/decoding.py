@@ -30,6 +30,12 @@ def open_bytes(path: Location) -> BinaryIO:
     return cast(BinaryIO, io.BufferedReader(pa.CompressedInputStream(path.open("rb"), compression)))
 
 
+def _read_up_to(stream: BinaryIO, size: int) -> bytes:
+    """Asking for it all at once would cost each small file a large buffer."""
+    start = stream.read(first := min(size, io.DEFAULT_BUFFER_SIZE))
+    return start + stream.read(size - first) if len(start) == first else start
+
+
 def _encoding_of(sample: bytes) -> str:
     decoded = UnicodeDammit(sample, user_encodings=_ENCODINGS)
     # Exports leave the odd NUL in text; binary files are full of them.
@@ -43,9 +49,7 @@ def _encoding_of(sample: bytes) -> str:
 def read_bytes(path: Location, advice: str = "") -> bytes:
     """The whole file, decompressed."""
     with open_bytes(path) as stream:
-        content = stream.read(2**16)
-        if len(content) == 2**16:
-            content += stream.read(MAX_DOCUMENT_SIZE)
+        content = _read_up_to(stream, MAX_DOCUMENT_SIZE + 1)
     if len(content) > MAX_DOCUMENT_SIZE:
         raise UnreadableFileError(
             f"is over the {MAX_DOCUMENT_SIZE >> 20} MiB limit for a file that is read whole{advice}"
@@ -78,7 +82,7 @@ def read_lines(path: Location) -> list[str]:
 
 def encoding_of(path: Location, *, is_json: bool = False) -> str:
     with open_bytes(path) as stream:
-        sample = stream.read(_SAMPLE_SIZE)
+        sample = _read_up_to(stream, _SAMPLE_SIZE)
     if len(sample) == _SAMPLE_SIZE:
         # Cut at an even offset beside a space, which splits no UTF-8 or UTF-16 character.
         sample = sample[: (max(sample.rfind(b" "), sample.rfind(b"\n")) + 1) & ~1]

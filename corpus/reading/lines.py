@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterator
-from pathlib import PurePath
+from os.path import splitext
 
 from setphrase.corpus.reading.decoding import (
     COMPRESSION_SUFFIXES,
@@ -15,8 +15,9 @@ from setphrase.corpus.reading.sources import Source
 
 
 def suffix_of(source: Source) -> str:
-    name = PurePath(source.name.lower())
-    return (name.with_suffix("") if name.suffix in COMPRESSION_SUFFIXES else name).suffix
+    """In lower case, and before any suffix of compression."""
+    stem, suffix = splitext(source.name.lower())  # noqa: PTH122
+    return splitext(stem)[1] if suffix in COMPRESSION_SUFFIXES else suffix  # noqa: PTH122
 
 
 def lines_of(source: Source, options: ReadOptions, *, is_json: bool = False) -> Iterator[str]:

@@ -1,7 +1,8 @@
 """How to read a user's files."""
 
 import codecs
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
+from functools import cached_property
 
 from setphrase.corpus.errors import SetphraseError
 
@@ -21,6 +22,11 @@ class ReadOptions:
     time_field: str | None = None
     group_field: str | None = None
     date_order: str | None = None
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """An option that is added at the end, and left unset, doesn't change it."""
+        return repr([(place, value) for place, value in enumerate(astuple(self)) if value])
 
     def __post_init__(self) -> None:
         for value, choices in ((self.input_format, INPUT_FORMATS), (self.date_order, DATE_ORDERS)):

@@ -8,7 +8,6 @@ import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import astuple
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -19,7 +18,7 @@ from setphrase.corpus.reading.options import ReadOptions
 from setphrase.corpus.store.manifest import MANIFEST_NAME
 
 STDIN = "-"
-_BLOCK = 2**20
+_BLOCK = 2**16
 
 
 class Split(NamedTuple):
@@ -47,7 +46,7 @@ class Source(NamedTuple):
     def digest(self, options: ReadOptions) -> str:
         """Changes with the content, and with how it is read. Empty if it can't be read."""
         with suppress(OSError):
-            return _digest(self.path, repr([(i, v) for i, v in enumerate(astuple(options)) if v]))
+            return _digest(self.path, options.fingerprint)
         return ""
 
 
@@ -121,7 +120,7 @@ def _listed(given: RemotePath) -> Iterator[Source]:
 
 def _printable(name: str) -> str:
     """File names needn't be valid Unicode; Parquet's strings must."""
-    return os.fsencode(name).decode(errors="backslashreplace")
+    return name if name.isascii() else os.fsencode(name).decode(errors="backslashreplace")
 
 
 def _source(real_path: str, name: str, size: int, group: str | None) -> Source:

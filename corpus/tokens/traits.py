@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from operator import itemgetter
+from operator import itemgetter, methodcaller
 
 import numpy as np
 
@@ -33,7 +33,7 @@ _OPENING_WORDS = frozenset(
     )
 )
 _NOT_A_PLAIN_WORD = re.compile(
-    rf"""(?P<word>[^\W_].*[^.]|[&%$¢-¥₠-₿])|(?P<hyphen>-)|(?P<weak>\.{{2,}}|[:;=]-?[()dp]|<3)
+    rf"""(?P<word>[&%$¢-¥₠-₿])|(?P<hyphen>-)|(?P<weak>\.{{2,}}|[:;=]-?[()dp]|<3)
     |(?P<stop>[.!?।؟]+)|(?P<wide>。)|(?P<closer>["'”»)\]」』]|'')
     |(?P<leading>(?:{LEADING_ABBREVIATIONS}|e\.g|i\.e)\.)|(?P<abbreviation>[^\W\d_].*\.)
     |(?P<other_word>[\W_]*+[^\W_].*)""",
@@ -59,10 +59,12 @@ def _which(test: Callable[[str], object], forms: Sequence[str]) -> Bools:
 
 def traits_of(forms: Sequence[str]) -> Ints:
     traits = np.full(len(forms), WORD, np.int16)
-    others = np.flatnonzero(~_which(str.isalnum, forms)).tolist()
+    initials = list(map(itemgetter(0), forms))
+    is_plain = _which(str.isalnum, initials) & ~_which(methodcaller("endswith", "."), forms)
+    others = np.flatnonzero(~is_plain).tolist()
     matches = [_NOT_A_PLAIN_WORD.fullmatch(forms[index]) for index in others]
     traits[others] = [_TRAITS_BY_GROUP[match and match.lastgroup] for match in matches]
-    is_capitalised = _which(str.isupper, list(map(itemgetter(0), forms)))
+    is_capitalised = _which(str.isupper, initials)
     has_lower_case = _which(str.islower, forms) | (is_capitalised & ~_which(str.isupper, forms))
     traits[is_capitalised] |= CAPITALISED
     traits[has_lower_case] |= HAS_LOWER_CASE

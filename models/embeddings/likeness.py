@@ -47,7 +47,7 @@ class _Sparse(NamedTuple):
         return _Sparse(self.columns, self.rows, self.values, self.shape[::-1])
 
     def row_sums(self, values: Floats) -> Floats:
-        return np.bincount(self.rows, values, self.shape[0])
+        return np.bincount(self.rows, values, self.shape[0]).astype(float)
 
 
 @approximate_kernel
@@ -77,7 +77,7 @@ def _neighbour_counts(
 
     found, counts, cases = zip(*corpus.each(tally), strict=True)
     cells, places = np.unique(np.concatenate(found), return_inverse=True)
-    totals = np.bincount(places, np.concatenate(counts))
+    totals = np.bincount(places, np.concatenate(counts)).astype(float)
     capitalised, lower = np.sum(cases, axis=0).T[[CAPITALISED, LOWER_CASE]]
     rows, columns = np.divmod(cells.astype(np.int64), 2 * size)
     beside = _Sparse(rows, columns, totals, (len(chosen), 2 * size))

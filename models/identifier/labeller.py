@@ -1,10 +1,12 @@
 """The one labeller behind every interface."""
 
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -37,10 +39,11 @@ from setphrase.models.identifier.syntax import parse
 
 BATCH_CHARACTERS = 2**18
 # Features take far more room than tokens, so a long document gets them a slice at a time.
-_SLICE_TOKENS = 2**18
+_SLICE_TOKENS = 2**17
 _MIN_THRESHOLD = 0.01
 # A language's commonest words make up most of any text in it, and little of any other.
 _COMMON_WORDS, _COMMON_SHARE, _WORDS_TO_JUDGE = 5000, 0.35, 6
+Mapper = Callable[..., Iterable[Any]]
 
 
 class LanguageWarning(UserWarning):
@@ -139,23 +142,36 @@ class Labeller:
     def label(self, text: str, id: str | None = None) -> LabelledDocument:
         return self.label_batch([Document(id, text)]).records()[0]
 
-    def label_many(self, texts: Iterable[str]) -> Iterator[LabelledDocument]:
+    def label_many(self, texts: Iterable[str], *, threads: int = 1) -> Iterator[LabelledDocument]:
         """Lazily and in order; many times as fast as `label` on each of many short texts."""
         if isinstance(texts, str):
             raise TypeError("label_many takes several texts. For one, use label.")
-        for batch in in_batches(Document(None, text) for text in texts):
-            yield from self.label_batch(batch).records()
+        for batch in self.label_documents((Document(None, text) for text in texts), threads):
+            yield from batch.records()
 
-    def label_batch(self, documents: Sequence[Document]) -> Labelled:
+    def label_documents(self, documents: Iterable[Document], threads: int) -> Iterator[Labelled]:
+        """In order, reading only a little ahead."""
+        if threads == 1:
+            yield from map(self.label_batch, in_batches(documents))
+            return
+        running: deque[Future[Labelled]] = deque()
+        # The slices of a long document have their own threads, since its batch waits for them.
+        with ThreadPoolExecutor(threads) as slices, ThreadPoolExecutor(threads) as batches:
+            for batch in in_batches(documents):
+                running.append(batches.submit(self.label_batch, batch, slices.map))
+                if len(running) > threads:
+                    yield running.popleft().result()
+            yield from map(Future.result, running)
+
+    def label_batch(self, documents: Sequence[Document], each: Mapper = map) -> Labelled:
         tokens = tokenise(documents, self.model.knowledge.language)
-        return Labelled(documents, tokens, self.mark(tokens), self.model.version)
+        return Labelled(documents, tokens, self.mark(tokens, each), self.model.version)
 
-    def mark(self, tokens: Tokens) -> list[list[Marked]]:
+    def mark(self, tokens: Tokens, each: Mapper = map) -> list[list[Marked]]:
         """The spans of each document."""
         document_starts = tokens.sentence_offsets[tokens.document_offsets]
         marks: list[list[Marked]] = [[] for _ in document_starts[1:]]
-        for base, part in _slices(cut_long_sentences(tokens)):
-            found = self._identify(part, base)
+        for found in each(self._identify, _slices(cut_long_sentences(tokens))):
             owners = np.searchsorted(document_starts, [mark.members[0] for mark in found], "right")
             for owner, mark in zip(owners.tolist(), found, strict=True):
                 marks[owner - 1].append(mark)
@@ -169,7 +185,8 @@ class Labeller:
         self._check_language(tokens, features.words)
         return run_network(self._network, features, tokens.sentence_offsets)
 
-    def _identify(self, tokens: Tokens, base: int) -> list[Marked]:
+    def _identify(self, part: tuple[int, Tokens]) -> list[Marked]:
+        base, tokens = part
         knowledge, offsets = self.model.knowledge, tokens.sentence_offsets
         outputs = self.run_network(tokens)
         least = min(self.threshold, DEFAULT_THRESHOLD)

@@ -83,6 +83,8 @@ def test_spans_do_not_depend_on_the_batch(labeller, monkeypatch):
     assert list(labeller.label_many(["", *EXAMPLES])) == alone
     monkeypatch.setattr(labeller_module, "_SLICE_TOKENS", 100)
     assert list(labeller.label_many(["", *EXAMPLES])) == alone
+    monkeypatch.setattr(labeller_module, "BATCH_CHARACTERS", 3000)
+    assert list(labeller.label_many(["", *EXAMPLES], threads=3)) == alone
 
 
 def test_a_higher_threshold_keeps_the_surer_spans(labeller):
