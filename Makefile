@@ -25,8 +25,9 @@ lint: .venv/.test
 # CORPORA is the `corpora` folder of nltk_data.
 bench: .venv/.bench
 	$(BIN)/python benchmarks/counting.py "$(CORPORA)"
-	$(BIN)/python benchmarks/commands.py queries "$(CORPORA)"
-	$(BIN)/python benchmarks/commands.py awkward "$(CORPORA)"
+	$(BIN)/python benchmarks/commands.py "$(CORPORA)"
+	$(BIN)/python benchmarks/awkward.py "$(CORPORA)"
+	$(BIN)/python benchmarks/embeddings.py map "$(CORPORA)"
 
 kafka:
 	deploy/kafka/run

@@ -43,7 +43,7 @@ def maps(corpora: Path, data: Path, folder: Path) -> None:
     from umap import UMAP
 
     store, tags = reuters(corpora, folder, "whole"), probes.brown_tags(corpora)
-    snapshot, tagging = Snapshot.latest(store.path), probes.tasks(corpora, data)["POS"]
+    snapshot, tagging = Snapshot.latest(store.path), probes.tagging_task(corpora)
 
     def peer(layout):
         """From the very vectors that the map is laid out from."""
@@ -117,7 +117,7 @@ def main() -> None:
     parts = {"map": maps, "glove": glove, "particles": particles}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
-    parser.add_argument("data", type=Path)
+    parser.add_argument("--data", type=Path, help="for glove and particles")
     parser.add_argument("corpora", type=Path, help="the corpora folder of nltk_data")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

@@ -51,11 +51,16 @@ def _sentences(path: Path) -> list[list[list[str]]]:
     return [[line.split() for line in block if line and line[:2] != "# "] for block in blocks]
 
 
+def _columns(path: Path) -> Tagged:
+    return [[(row[0], row[1]) for row in rows] for rows in _sentences(path)]
+
+
+def tagging_task(corpora: Path) -> tuple[Tagged, Tagged]:
+    return _columns(corpora / "conll2000/train.txt"), _columns(corpora / "conll2000/test.txt")
+
+
 def tasks(corpora: Path, data: Path) -> dict[str, tuple[Tagged, Tagged]]:
     """Training and test sentences. A word's role is its first under any of its predicates."""
-
-    def columns(path: Path) -> Tagged:
-        return [[(row[0], row[1]) for row in rows] for rows in _sentences(path)]
 
     def split(sentences: Tagged) -> tuple[Tagged, Tagged]:
         return sentences[: len(sentences) * 7 // 10], sentences[len(sentences) * 7 // 10 :]
@@ -65,8 +70,8 @@ def tasks(corpora: Path, data: Path) -> dict[str, tuple[Tagged, Tagged]]:
         for rows in _sentences(data / "probes/ewt-srl.conllu")
     ]
     return {
-        "POS": (columns(corpora / "conll2000/train.txt"), columns(corpora / "conll2000/test.txt")),
-        "NER": split(columns(data / "probes/wikigold-ner.conll")),
+        "POS": tagging_task(corpora),
+        "NER": split(_columns(data / "probes/wikigold-ner.conll")),
         "SRL": split(roles),
     }
 

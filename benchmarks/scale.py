@@ -5,6 +5,7 @@ vocabulary grows by Heaps' law and most longer n-grams are new.
 """
 
 import argparse
+import os
 import re
 import shutil
 import tempfile
@@ -56,20 +57,20 @@ def traffic(corpus: Path, store: Path, shards: int) -> None:
     """What actors would send each other, measured on threads."""
     from setphrase.api import crews
 
-    sent, resume, threads = Counter(), crew.Shard.resume, crews.thread_crew
+    spent, sizes, resume, threads = Counter(), [], crew.Shard.resume, crews.thread_crew
 
     def measured(shard, *inbox):
         start = time.thread_time()
         turn = resume(shard, *inbox)
-        sent[id(shard)] += time.thread_time() - start
+        spent[id(shard)] += time.thread_time() - start
         if isinstance(turn, crew.Exchange):
-            sent["bytes"] += sum(len(ray.cloudpickle.dumps(m)) for m in turn.messages)
+            sizes.extend(len(ray.cloudpickle.dumps(message)) for message in turn.messages)
         return turn
 
     crew.Shard.resume, crews.thread_crew = measured, lambda _: threads(shards)
     words = setphrase.scan(corpus, store, lines=True, label=False).words
     crew.Shard.resume, crews.thread_crew = resume, threads
-    exchanged, seconds = sent.pop("bytes"), list(sent.values())
+    exchanged, seconds = sum(sizes), list(spent.values())
     names = Manifest.read(store).runs[0].names
     rows = [pq.read_metadata(store / file_of("pairs", name)).num_rows for name in names]
     stored = sum(file.stat().st_size for file in store.rglob("*") if file.is_file())
@@ -84,20 +85,22 @@ def speed_up(small: Path, large: Path, store: Path) -> None:
     """On a running Ray, with the actors' start included."""
     from setphrase.workers.runtime import connected
 
-    with connected(None, 2):
-        for name, file, label in (
-            ("warming up", small, False),
-            ("counting the usual corpus", small, False),
-            ("counting the large one", large, False),
-            ("counting, labelling and listing the usual one", small, True),
-        ):
-            for workers in (1, 2):
+    for cores, workers in (({0, 1}, 2), ({0, 1}, 1), ({0}, 1)):
+        os.sched_setaffinity(0, cores)
+        with connected(None, 2):
+            for name, file, label in (
+                ("warming up", small, False),
+                ("counting the usual corpus", small, False),
+                ("counting the large one", large, False),
+                ("counting, labelling and listing the usual one", small, True),
+            ):
                 shutil.rmtree(store, ignore_errors=True)
                 start = time.perf_counter()
                 setphrase.scan(
                     file, store, lines=True, label=label, workers=workers, address="local"
                 )
-                print(f"{name}, {workers} actors: {time.perf_counter() - start:.1f} s", flush=True)
+                seconds = time.perf_counter() - start
+                print(f"{workers} actors, {len(cores)} cores, {name}: {seconds:.1f} s", flush=True)
 
 
 def check_counts(corpus: Path, store: Path) -> None:

@@ -4,6 +4,7 @@ A task is a generator. It yields an `Exchange` to send one message to each shard
 each, or a `Progress` to report work done. Threads and Ray actors run the same tasks.
 """
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -110,6 +111,12 @@ class Crew(ABC):
                     running[self._call(shard, "resume", *inbox)] = shard
                 outboxes.clear()
         return [results[shard] for shard in shards]
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 class _Threads(Crew):

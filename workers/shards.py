@@ -17,16 +17,24 @@ _log = logging.getLogger(__name__)
 
 
 class ShardActor(Shard):
+    def start(self, task: Callable[[Place, Any], Task[Any]], place: Place, job: Any) -> Turn:
+        self._shard = place.shard
+        return super().start(task, place, job)
+
     def resume(self, *inbox: Any) -> Turn:
-        """The driver gets references to the messages, and passes those on."""
+        """The driver gets references to the messages, and passes those on. Its own stays here."""
         import ray
 
-        turn = super().resume(*inbox)
+        own = self._shard
+        turn = super().resume(*(self._kept if at == own else m for at, m in enumerate(inbox)))
         if not isinstance(turn, Exchange):
+            self._kept = None
             return turn
-        distinct = {id(message): message for message in turn.messages}
+        messages = list(turn.messages)
+        self._kept, messages[own] = messages[own], None
+        distinct = {id(message): message for message in messages if message is not None}
         references = {key: ray.put(message) for key, message in distinct.items()}
-        return Exchange([references[id(message)] for message in turn.messages])
+        return Exchange([references.get(id(message)) for message in messages])
 
 
 class _LostError(Exception):

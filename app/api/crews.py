@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from setphrase.api.arguments import usable_cores
 from setphrase.corpus.errors import SetphraseError
 from setphrase.corpus.locations import Location
 from setphrase.corpus.store.snapshot import Snapshot
-from setphrase.models.crew import Crew, thread_crew
+from setphrase.models.crew import Crew, thread_crew, usable_cores
 from setphrase.models.phrases.saved import inventory_of
 from setphrase.workers.runtime import check_nodes, cluster_address
 from setphrase.workers.shards import actor_crew

@@ -114,10 +114,10 @@ def _from_files(
     bad_records: "BadRecordLog",
     output: str | None,
 ) -> Iterator["Labelled"]:
-    from setphrase.api.arguments import usable_cores
     from setphrase.api.progress import progress_bar
     from setphrase.corpus.reading.formats import read_source
     from setphrase.corpus.reading.sources import find_sources
+    from setphrase.models.crew import usable_cores
 
     with find_sources(inputs) as sources:
         if output and Path(output).resolve() in {source.path for source in sources}:

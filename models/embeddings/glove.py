@@ -3,7 +3,6 @@
 docs/embeddings.md gives the departures from their method, which matter on small corpora.
 """
 
-import os
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
@@ -12,6 +11,7 @@ import numpy as np
 
 from setphrase.corpus.arrays import Floats, Ints, offsets_of
 from setphrase.corpus.compiled import approximate_kernel
+from setphrase.models.crew import usable_cores
 
 PASSES = 16
 _X_MAX, _ALPHA, _LEARNING_RATE = 3.0, 0.75, 0.1
@@ -98,7 +98,7 @@ def fit_glove(rows: Floats, firsts: Ints, seconds: Ints, weights: Floats, share:
             _descend(words[own], contexts[own], targets[own], importances[own], rows[0], rows[1])
 
     passes = np.clip(_FEWEST_STEPS // len(order), PASSES, _MOST_PASSES)
-    with ThreadPoolExecutor(min(_HANDS, os.cpu_count() or 1)) as pool:
+    with ThreadPoolExecutor(min(_HANDS, usable_cores())) as pool:
         for turn in range(2 * int(np.ceil(share * passes / 2))):
             for shift in random.permutation(_HANDS).tolist():
                 list(pool.map(partial(descend, turn, shift), range(_HANDS)))

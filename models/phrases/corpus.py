@@ -1,6 +1,5 @@
 """The text that phrases are drawn from: a store, or one group of its documents."""
 
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from copy import copy
@@ -18,7 +17,7 @@ from setphrase.corpus.store.manifest import Segment
 from setphrase.corpus.store.patterns import Patterns, Search
 from setphrase.corpus.store.snapshot import Snapshot, summed
 from setphrase.corpus.tokens.spelling import encodable
-from setphrase.models.crew import Place
+from setphrase.models.crew import Place, usable_cores
 from setphrase.models.peers import ALONE, Peers
 
 Result = TypeVar("Result")
@@ -142,7 +141,7 @@ Item = TypeVar("Item")
 
 
 def in_parallel(work: Callable[[Item], Result], items: list[Item]) -> list[Result]:
-    with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
+    with ThreadPoolExecutor(min(8, usable_cores())) as pool:
         return list(pool.map(work, items))
 
 

@@ -71,6 +71,13 @@ def test_nearest_rows_agree_with_a_full_sort(rows):
     assert (nearest(vectors, np.arange(rows), 5)[0] == expected).all()
 
 
+def test_among_many_rows_nearly_all_of_the_nearest_are_found():
+    vectors = np.random.default_rng(0).standard_normal((5000, 8), np.float32)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    expected = np.argsort(-vectors[::10] @ vectors.T, axis=1)[:, 1:6]
+    assert (nearest(vectors, np.arange(5000), 5)[0][::10] == expected).mean() > 0.99
+
+
 def test_exports_load_elsewhere(store, tmp_path):
     table = store.embed(tmp_path / "a.txt", method="glove", dimensions=16)
     loaded = KeyedVectors.load_word2vec_format(tmp_path / "a.txt")

@@ -1,5 +1,8 @@
 """Scans on real Ray actors."""
 
+from collections import Counter
+from types import NoneType
+
 import numpy as np
 import oracle
 import pytest
@@ -50,7 +53,7 @@ def test_messages_bypass_the_driver(monkeypatch):
     with shards.actor_crew(2, None) as crew:
         assert crew.run(task, [10, 20]) == [90, 96]
     messages = [message for turn in seen if isinstance(turn, Exchange) for message in turn.messages]
-    assert [type(message) for message in messages] == [ray.ObjectRef] * 4
+    assert Counter(map(type, messages)) == {ray.ObjectRef: 2, NoneType: 2}
 
 
 def test_a_lost_actor_is_a_clear_error():
