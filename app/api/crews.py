@@ -1,6 +1,6 @@
 """Chooses where sharded work runs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
@@ -31,12 +31,17 @@ class CrewChoice(NamedTuple):
     threads: int | None
     actors: int | None
     address: str | None
-    # Characters in a commit.
-    batch_size: int
+    batch_megabytes: float | None
 
     @property
     def is_remote(self) -> bool:
         return self.threads is None
+
+    def batch_size(self, crew: Callable[[], Crew]) -> int:
+        """Characters in a commit. Only a running cluster knows how many actors it has."""
+        if self.batch_megabytes:
+            return max(1, int(self.batch_megabytes * MEGABYTE))
+        return _BATCH_PER_ACTOR * crew().size if self.is_remote else _BATCH_IN_PROCESS
 
     @contextmanager
     def start(self, *paths: Location | None) -> Iterator[Crew]:
@@ -57,16 +62,12 @@ def choose_crew(
         batch_megabytes is not None and batch_megabytes <= 0
     ):
         raise SetphraseError("The number of workers and the batch size must be positive.")
-    cores, batch_size = (
-        usable_cores(),
-        max(1, int(batch_megabytes * MEGABYTE)) if batch_megabytes else 0,
-    )
+    cores = usable_cores()
     repays_ray = bool(cluster_address()) or (size >= _BYTES_FOR_RAY and cores > _CORES_FOR_RAY)
     if address or (repays_ray if workers is None else workers > 1):
-        batch_size = batch_size or _BATCH_PER_ACTOR * (workers or cores)
-        return CrewChoice(None, workers, address, batch_size)
+        return CrewChoice(None, workers, address, batch_megabytes)
     threads = workers or min(cores, _MOST_THREADS, 1 + size // _BYTES_PER_THREAD)
-    return CrewChoice(threads, None, None, batch_size or _BATCH_IN_PROCESS)
+    return CrewChoice(threads, None, None, batch_megabytes)
 
 
 def inventory_on(

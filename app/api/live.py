@@ -139,7 +139,7 @@ def ingest(
         live = LiveStore(
             writer=writer,
             crew=crew,
-            batch_size=choice.batch_size,
+            batch_size=choice.batch_size(lambda: crew),
             label=label,
             model=model_path,
             embed=embed,

@@ -89,18 +89,19 @@ def scan(
         ]
         # Started only if there is something to do.
         crew = cache(lambda: stack.enter_context(choice.start(*seen)))
+        commit_size = choice.batch_size(crew)
         reader: LocalReader | ShardReader = LocalReader(options)
         if choice.is_remote and shared:
-            reader = ShardReader(crew(), writer.staging, shared, options, choice.batch_size)
+            reader = ShardReader(crew(), writer.staging, shared, options, commit_size)
 
         intake, added = Intake(writer.snapshot, bad_records := BadRecordLog(show=progress)), 0
         with progress_bar("Counting", size, "B", show=progress) as bar:
-            for batch in intake.batches(sources, reader, choice.batch_size):
+            for batch in intake.batches(sources, reader, commit_size):
                 bar.total = size - intake.skipped_bytes
-                is_long = bar.total >= max(_LONG_SCAN_BATCHES * choice.batch_size, _LONG_SCAN_BYTES)
+                is_long = bar.total >= max(_LONG_SCAN_BATCHES * commit_size, _LONG_SCAN_BYTES)
                 if is_long and not writer.snapshot.manifest.stale_ngrams:
                     writer.commit(replace(writer.snapshot.manifest, stale_ngrams=True))
-                commit_batch(writer, crew(), batch, choice.batch_size, bar.update)
+                commit_batch(writer, crew(), batch, commit_size, bar.update)
                 keep_particles_current(writer, crew, start=embed)
                 added += len(batch)
         catch_up(writer, crew, embed=embed)

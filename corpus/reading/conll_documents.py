@@ -11,10 +11,7 @@ from setphrase.corpus.documents import (
     Record,
 )
 from setphrase.corpus.errors import UnreadableFileError
-from setphrase.corpus.reading.decoding import (
-    UNDECODED_REASON,
-    has_undecoded_bytes,
-)
+from setphrase.corpus.reading.decoding import UNDECODED_REASON, has_undecoded_bytes
 from setphrase.corpus.reading.lines import lines_of
 from setphrase.corpus.reading.options import ReadOptions
 from setphrase.corpus.reading.sources import Source

@@ -7,12 +7,7 @@ from contextlib import suppress
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from setphrase.corpus.documents import (
-    MAX_DOCUMENT_SIZE,
-    BadRecord,
-    Document,
-    Record,
-)
+from setphrase.corpus.documents import MAX_DOCUMENT_SIZE, BadRecord, Document, Record
 from setphrase.corpus.errors import UnreadableFileError
 from setphrase.corpus.reading.conll_documents import read_conll
 from setphrase.corpus.reading.decoding import (

@@ -6,10 +6,7 @@ from contextlib import suppress
 
 import orjson
 
-from setphrase.corpus.documents import (
-    MAX_DOCUMENT_SIZE,
-    BadRecord,
-)
+from setphrase.corpus.documents import MAX_DOCUMENT_SIZE, BadRecord
 from setphrase.corpus.errors import UnreadableFileError
 from setphrase.corpus.reading.decoding import (
     BYTE_ORDER_MARK,

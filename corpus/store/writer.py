@@ -5,6 +5,7 @@ import re
 import threading
 import uuid
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -20,6 +21,7 @@ from setphrase.corpus.store.schemas import SCHEMAS
 from setphrase.corpus.store.snapshot import Snapshot
 
 _STAGING = ".staging"
+_MOVES_AT_ONCE = 16
 _OUR_NAME = re.compile("[0-9a-f]{32}")
 _OPTIONS = {"use_dictionary": False, "compression": "lz4"}
 _PAIR_OPTIONS = {
@@ -118,8 +120,9 @@ class Writer:
         folders = {(path / file).parent for file in new_files}
         for folder in folders:
             folder.mkdir(exist_ok=True)
-        for file in new_files:
-            move(self.staging.path(file), path / file)
+        # On an object store each move is a copy, and many shards stage many files.
+        with ThreadPoolExecutor(_MOVES_AT_ONCE) as pool:
+            list(pool.map(lambda file: move(self.staging.path(file), path / file), new_files))
         for folder in folders:
             _sync(folder)
         self._check_lock()

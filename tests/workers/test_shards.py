@@ -10,6 +10,7 @@ from files import ROOT, write_jsonl
 from scipy.spatial.distance import pdist
 
 import setphrase
+from setphrase.api.crews import choose_crew
 from setphrase.models.crew import Exchange
 from setphrase.workers import shards
 
@@ -30,6 +31,12 @@ def test_nothing_is_pruned_before_merging(store_of):
     assert len(list(store.path.glob("index/*"))) == 4
     [row] = store.phrases(min_count=5).to_pylist()
     assert (row["phrase"], row["count"], row["documents"]) == ("red tape", 8, 8)
+
+
+def test_a_commit_grows_with_the_cluster_and_not_with_the_drivers_cores():
+    choice = choose_crew(None, "local", 0, None)
+    with choice.start() as crew:
+        assert choice.batch_size(lambda: crew) == crew.size * 32 * 2**20 >= 4 * 32 * 2**20
 
 
 def test_actors_label_as_one_process_does(tmp_path):
