@@ -17,6 +17,8 @@ _log = logging.getLogger(__name__)
 
 
 class ShardActor(Shard):
+    _kept: Any = None
+
     def start(self, task: Callable[[Place, Any], Task[Any]], place: Place, job: Any) -> Turn:
         self._shard = place.shard
         return super().start(task, place, job)
