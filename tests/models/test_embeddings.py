@@ -40,8 +40,11 @@ def store(store_of):
     return store_of(sentences(1000))
 
 
-@pytest.mark.parametrize("method", ["map", "glove"])
-def test_like_terms_are_neighbours_also_after_the_store_grows(store, tmp_path, method):
+# The map needs a minimum count of 5. At 2, most terms are chance pairs with no place of their own.
+@pytest.mark.parametrize(("method", "scale"), [("map", 5), ("glove", 1)])
+def test_like_terms_are_neighbours_also_after_the_store_grows(store_of, tmp_path, method, scale):
+    store = store_of(sentences(1000 * scale))
+
     def near(phrase):
         return " ".join(
             store.neighbours(phrase, method=method, top=5)["phrase"].to_pylist()
@@ -53,7 +56,7 @@ def test_like_terms_are_neighbours_also_after_the_store_grows(store, tmp_path, m
     before = store.embed(method=method)
     assert store.embed(method=method) == before
 
-    more = sentences(90, 1) + sentences(30, 2, [["newcomer"]])
+    more = sentences(90 * scale, 1) + sentences(30, 2, [["newcomer"]])
     setphrase.scan(write_jsonl(tmp_path / "more.jsonl", more), store.path, label=False)
     assert set(near("newcomer")) <= {*GROUPS[0], *CUES[0], "red", "tape"}
     old, new = vectors_of(before), vectors_of(store.embed(method=method))
