@@ -1,6 +1,6 @@
 """Times and scores the three embeddings beside their peers: python benchmarks/embeddings.py
 
-Needs the `bench` extra. --data has probes/men-similarity.txt, wikigold-ner.conll and ewt-srl.conllu.
+Needs the `bench` extra. --data has probes/: men-similarity.txt, wikigold-ner.conll, ewt-srl.conllu.
 """
 
 import argparse

@@ -4,6 +4,8 @@ import re
 from typing import IO
 from xml.etree.ElementTree import Element, ElementTree, SubElement
 
+import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from setphrase.models.embeddings.space import Space
@@ -16,8 +18,9 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 def write_word2vec(space: Space, stream: IO[bytes]) -> None:
     """If a phrase's name with underscores is also a word, the commoner has it."""
     lines: dict[str, str] = {}
-    for phrase, vector in zip(space.phrases.to_pylist(), space.vectors.tolist(), strict=True):
-        lines.setdefault("_".join(phrase.split()), " ".join([f"{x:.7g}" for x in vector]))
+    vectors = pc.binary_join(space.table()["vector"].cast(pa.list_(pa.string())), " ")
+    for phrase, numbers in zip(space.phrases.to_pylist(), vectors.to_pylist(), strict=True):
+        lines.setdefault("_".join(phrase.split()), numbers)
     stream.write(f"{len(lines)} {space.vectors.shape[1]}\n".encode())
     stream.writelines(f"{name} {numbers}\n".encode() for name, numbers in lines.items())
 
