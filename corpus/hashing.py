@@ -15,6 +15,10 @@ def word_hashes(words: pa.StringArray) -> Ints:
     return hash_runs(_BYTES, utf8.astype(np.int32), bounds[:-1], bounds[1:])
 
 
+def buckets_of(words: pa.StringArray, buckets: int) -> Ints:
+    return (word_hashes(words) % np.uint64(buckets)).astype(np.int64)
+
+
 def hash_runs(hashes: Ints, ids: Ints, starts: Ints, ends: Ints) -> Ints:
     """A hash of `hashes[ids[start:end]]` for each start and end."""
     return _hash_runs(hashes, read_only(ids), starts.astype(np.int64), ends.astype(np.int64))

@@ -10,7 +10,6 @@ from queue import SimpleQueue
 from threading import Thread
 from typing import Any, TypeVar, cast
 
-import numpy as np
 import pyarrow as pa
 
 from setphrase.models.crew import Crew, Exchange, Job, Place, Result, Task
@@ -42,9 +41,9 @@ class Peers:
         """Rows that are equal in their first column end up on one shard."""
         if (shards := self.place.shards) == 1:
             return own
-        from setphrase.corpus.hashing import word_hashes
+        from setphrase.corpus.hashing import buckets_of
 
-        owners = word_hashes(own[0].cast(pa.string()).combine_chunks()) % np.uint64(shards)
+        owners = buckets_of(own[0].cast(pa.string()).combine_chunks(), shards)
         return pa.concat_tables(self.exchange([own.filter(owners == k) for k in range(shards)]))
 
     def run(self, task: Task[Result]) -> Result:

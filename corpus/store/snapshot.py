@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import reduce
 from typing import TypeVar
 
 import pyarrow as pa
@@ -96,14 +97,14 @@ class Snapshot:
         return sum(segment.documents for segment in self.manifest.segments)
 
 
-def summed(rows: pa.Table) -> pa.Table:
-    """A row for each key whose changes don't cancel. The last two columns are the amounts."""
+def summed(rows: pa.Table, columns: int = 2) -> pa.Table:
+    """A row for each key whose changes don't cancel. The last `columns` are the amounts."""
     if not len(rows):
         return rows
-    keys, amounts = rows.column_names[:-2], rows.column_names[-2:]
+    keys, amounts = rows.column_names[:-columns], rows.column_names[-columns:]
     sums = rows.unify_dictionaries().group_by(keys).aggregate([(a, "sum") for a in amounts])
     sums = sums.select([*keys, *(f"{a}_sum" for a in amounts)]).rename_columns(keys + amounts)
-    return sums.filter(pc.or_(*(pc.not_equal(sums[amount], 0) for amount in amounts)))
+    return sums.filter(reduce(pc.or_, (pc.not_equal(sums[amount], 0) for amount in amounts)))
 
 
 def query(path: Location, ask: Callable[[Snapshot], Result]) -> Result:

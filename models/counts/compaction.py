@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from setphrase.corpus.arrays import offsets_of
-from setphrase.corpus.hashing import word_hashes
+from setphrase.corpus.hashing import buckets_of
 from setphrase.corpus.store.manifest import COUNT_TABLES, Run, Segment
 from setphrase.corpus.store.schemas import SCHEMAS, Stretch, stretches_of
 from setphrase.corpus.store.snapshot import Snapshot, summed
@@ -135,7 +135,7 @@ def _bucketed(
         ]
         for block in blocks:
             keys = block[0].dictionary_encode()
-            owners = (word_hashes(keys.dictionary) % np.uint64(buckets))[keys.indices.to_numpy()]
+            owners = buckets_of(keys.dictionary, buckets)[keys.indices.to_numpy()]
             for bucket, spill in enumerate(spills):
                 spill.write_batch(block.filter(owners == bucket))
     for bucket in range(buckets):

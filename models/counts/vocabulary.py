@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from setphrase.corpus.arrays import Ints
-from setphrase.corpus.hashing import word_hashes
+from setphrase.corpus.hashing import buckets_of
 from setphrase.corpus.store.index import FIRST_WORD, SEPARATORS, Index
 from setphrase.models.counts.indexing import sorted_distinct
 from setphrase.models.crew import Exchange, Place, Task
@@ -57,7 +57,7 @@ def share_vocabulary(place: Place, changes: Sequence[Change], passes: int = 1) -
     if place.shards > _FEW_SHARDS:
         # Each word is first summed on one shard, so that no shard is sent everyone's copy of it.
         words, frequencies = _merged([own])
-        owners = word_hashes(words) % np.uint64(place.shards)
+        owners = buckets_of(words, place.shards)
         masks = (owners == shard for shard in range(place.shards))
         own = [_merged((yield Exchange([[(words.filter(m), frequencies[m])] for m in masks])))]
     words, frequencies = _merged((yield place.gather(own)))

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from setphrase.corpus.arrays import Floats, Ints
 from setphrase.corpus.compiled import approximate_kernel
-from setphrase.corpus.hashing import word_hashes
+from setphrase.corpus.hashing import buckets_of
 from setphrase.corpus.store.index import CAPITALISED, FIRST_WORD, LOWER_CASE, SEPARATORS
 from setphrase.models.embeddings.terms import Terms
 from setphrase.models.phrases.corpus import Corpus, Part
@@ -98,8 +98,8 @@ def _profiles(beside: _Sparse, capitals: Floats, shares: Floats, names: pa.Strin
     shapes = pc.replace_substring_regex(names, r"\d", "0")
     weights = _ENDING_WEIGHT / np.sqrt(1 + totals / (2 * _RARE))
     for length in (2, 3):
-        endings = word_hashes(pc.utf8_slice_codeunits(shapes, -length)) % np.uint64(_ENDINGS)
-        entries.append((each, width + endings.astype(np.int64), weights))
+        endings = buckets_of(pc.utf8_slice_codeunits(shapes, -length), _ENDINGS)
+        entries.append((each, width + endings, weights))
     entries.append((each, np.full(terms, width + _ENDINGS), _CASE_WEIGHT * capitals))
     rows, columns, values = map(np.concatenate, zip(*entries, strict=True))
     return _Sparse(rows, columns, values.astype(np.float32), (terms, width + _ENDINGS + 1))

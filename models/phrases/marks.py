@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from setphrase.corpus.store.snapshot import summed
 from setphrase.models.peers import ALONE, Peers
 
 _TALLY = pa.schema(
@@ -27,13 +28,6 @@ def commonest(votes: Counter[str]) -> str:
     return min(votes, key=lambda choice: (-votes[choice], choice))
 
 
-def _summed(tally: pa.Table) -> pa.Table:
-    """By all columns but the last."""
-    *keys, amount = tally.column_names
-    sums = tally.group_by(keys, use_threads=False).aggregate([(amount, "sum")])
-    return sums.select([*keys, f"{amount}_sum"]).rename_columns(tally.column_names)
-
-
 def tally_spans(spans: pa.Table) -> pa.Table:
     """How many spans have each `words`, `phrase` and `kind`; `key` is the phrase in lower case."""
     names = ["words", "phrase", "kind"]
@@ -45,11 +39,11 @@ def tally_spans(spans: pa.Table) -> pa.Table:
 def gather_marks(tallies: list[pa.Table], least: int = 1, peers: Peers = ALONE) -> dict[str, Marks]:
     """By key, for keys with at least so many spans. A spelling goes where most of its spans go."""
     tally = peers.shuffled(pa.concat_tables([_TALLY.empty_table(), *tallies]))
-    totals = _summed(tally.select(["key", "count"]))
+    totals = summed(tally.select(["key", "count"]), 1)
     frequent = totals["key"].filter(pc.greater_equal(totals["count"], least))
     spellings = tally["words"].filter(pc.is_in(tally["key"], frequent)).unique()
     wanted = peers.pooled([spellings], pa.concat_arrays)
-    columns = peers.joined(_summed(tally.filter(pc.is_in(tally["words"], wanted)))).to_pydict()
+    columns = peers.joined(summed(tally.filter(pc.is_in(tally["words"], wanted)), 1)).to_pydict()
     rows = list(
         zip(*(columns[n] for n in ("words", "key", "phrase", "kind", "count")), strict=True)
     )
