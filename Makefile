@@ -4,7 +4,7 @@ STORE ?= $(notdir $(patsubst %/,%,$(INPUT))).store
 
 BIN := .venv/bin
 # A strict editable install links each file, so it is redone when a source folder gains or loses one.
-FOLDERS := $(shell find app corpus models stream workers -type d -not -name __pycache__)
+FOLDERS := $(shell find core corpus models analysis pipeline workers stream app -type d -not -name __pycache__)
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraints constraints.txt \
 	--reinstall-package setphrase --config-settings-package setphrase:editable_mode=strict --editable
 

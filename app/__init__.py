@@ -3,6 +3,7 @@
 Names are imported when first used, so that a program pays only for what it calls.
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -10,11 +11,15 @@ if TYPE_CHECKING:
     from setphrase.api.display import display
     from setphrase.api.labelling import evaluate, label
     from setphrase.api.refreshing import refresh, rollback, versions
-    from setphrase.api.scanning import ScanSummary, scan
+    from setphrase.api.scanning import remove, repair, scan
     from setphrase.api.store import Store
     from setphrase.api.training import train
-    from setphrase.corpus.errors import SetphraseError
-    from setphrase.models.identifier.labeller import Labeller
+    from setphrase.core.errors import SetphraseError
+    from setphrase.pipeline.labeller import Labeller
+    from setphrase.pipeline.scan import ScanSummary
+
+# ONNX Runtime reports to its maker unless this is set before it is imported. Workers inherit it.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 __all__ = [
     "Labeller",
@@ -25,15 +30,17 @@ __all__ = [
     "evaluate",
     "label",
     "refresh",
+    "remove",
+    "repair",
     "rollback",
     "scan",
     "train",
     "versions",
 ]
 _MODULES = {
-    "Labeller": "models.identifier.labeller",
-    "ScanSummary": "api.scanning",
-    "SetphraseError": "corpus.errors",
+    "Labeller": "pipeline.labeller",
+    "ScanSummary": "pipeline.scan",
+    "SetphraseError": "core.errors",
     "Store": "api.store",
     "display": "api.display",
     "evaluate": "api.labelling",
@@ -42,6 +49,8 @@ _MODULES = {
     "rollback": "api.refreshing",
     "versions": "api.refreshing",
     "scan": "api.scanning",
+    "remove": "api.scanning",
+    "repair": "api.scanning",
     "train": "api.training",
 }
 

@@ -18,7 +18,7 @@ class Component:
     """
 
     def __init__(self, settings: dict[str, Any], spans_key: str) -> None:
-        from setphrase.models.identifier.labeller import Labeller
+        from setphrase.pipeline.labeller import Labeller
 
         self._arguments = settings, spans_key
         self._labeller = Labeller(**{k: v for k, v in settings.items() if v is not None})

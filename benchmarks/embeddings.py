@@ -16,14 +16,14 @@ import probes
 
 import setphrase
 from corpus import write_corpus
-from setphrase.api import crews
+from setphrase.analysis.corpus import Corpus
+from setphrase.analysis.embeddings.particles import particles_of
+from setphrase.analysis.embeddings.profiles import fit_lens
+from setphrase.analysis.embeddings.terms import terms_of
+from setphrase.analysis.embeddings.word_map import MAX_PHRASES, MAX_WORDS
+from setphrase.api import scanning
+from setphrase.core.executor import ThreadExecutor
 from setphrase.corpus.store.snapshot import Snapshot
-from setphrase.models.crew import thread_crew
-from setphrase.models.embeddings.likeness import fit_lens
-from setphrase.models.embeddings.store_particles import particles_of
-from setphrase.models.embeddings.terms import terms_of
-from setphrase.models.embeddings.word_map import MAX_PHRASES, MAX_WORDS
-from setphrase.models.phrases.corpus import Corpus
 
 
 def timed(work):
@@ -95,7 +95,7 @@ def particles(corpora: Path, data: Path, folder: Path) -> None:
     for shards in (1, 2, 4):
         path = folder / f"shards-{shards}"
         # Threads run the same tasks as actors, and spare starting Ray.
-        with patch.object(crews, "thread_crew", lambda _, size=shards: thread_crew(size)):
+        with patch.object(scanning, "choose_executor", return_value=ThreadExecutor(size=shards)):
             setphrase.scan(corpora / "reuters/t*/*", path, label=False, embed=True, batch_size=1)
         store = setphrase.Store(path)
         found[f"particles, {shards} shards"] = probes.vectors_in(store.embed(method="particles"))

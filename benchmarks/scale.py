@@ -14,6 +14,7 @@ import zlib
 from collections import Counter
 from itertools import takewhile
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pyarrow as pa
@@ -24,10 +25,14 @@ from timing import PEERS, SETPHRASE, compare
 
 import setphrase
 from corpus import write_corpus
+from setphrase.api import scanning
+from setphrase.core.communicator import Communicator
+from setphrase.core.executor import ThreadExecutor
 from setphrase.corpus.store.manifest import Manifest, file_of
 from setphrase.corpus.store.snapshot import Snapshot, summed
 from setphrase.corpus.tokens.tokeniser import tokenise_texts
-from setphrase.models import crew
+from setphrase.pipeline import commit
+from setphrase.pipeline.update import update
 
 COPIES, CHECKED_WORD = 10, "on"
 CAPPED = ["prlimit", f"--data={4 * 10**9}"]
@@ -55,21 +60,26 @@ def write_large(small: Path, large: Path) -> Path:
 
 def traffic(corpus: Path, store: Path, shards: int) -> None:
     """What actors would send each other, measured on threads."""
-    from setphrase.api import crews
+    spent, sizes, exchange = {}, [], Communicator._exchange
 
-    spent, sizes, resume, threads = Counter(), [], crew.Shard.resume, crews.thread_crew
-
-    def measured(shard, *inbox):
+    def measured(comm, messages, senders):
         start = time.thread_time()
-        turn = resume(shard, *inbox)
-        spent[id(shard)] += time.thread_time() - start
-        if isinstance(turn, crew.Exchange):
-            sizes.extend(len(ray.cloudpickle.dumps(message)) for message in turn.messages)
-        return turn
+        for ranks, message in messages:
+            sizes.extend([len(ray.cloudpickle.dumps(message))] * len({*ranks} - {comm.rank}))
+        spent[comm.rank] = spent.get(comm.rank, 0) - (time.thread_time() - start)
+        return exchange(comm, messages, senders)
 
-    crew.Shard.resume, crews.thread_crew = measured, lambda _: threads(shards)
-    words = setphrase.scan(corpus, store, lines=True, label=False).words
-    crew.Shard.resume, crews.thread_crew = resume, threads
+    def timed(comm, job):
+        result = update(comm, job)
+        spent[comm.rank] += time.thread_time()
+        return result
+
+    with (
+        patch.object(Communicator, "_exchange", measured),
+        patch.object(commit, "update", timed),
+        patch.object(scanning, "choose_executor", return_value=ThreadExecutor(size=shards)),
+    ):
+        words = setphrase.scan(corpus, store, lines=True, label=False).words
     exchanged, seconds = sum(sizes), list(spent.values())
     names = Manifest.read(store).runs[0].names
     rows = [pq.read_metadata(store / file_of("pairs", name)).num_rows for name in names]

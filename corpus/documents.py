@@ -1,12 +1,18 @@
 """What readers give: documents, records that could not become one, and lexicon entries."""
 
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import NamedTuple
 
+MEGABYTE = 2**20
+# About, with the space after it.
+BYTES_PER_WORD = 5
 # Counted in characters or, for a file that is one document, in bytes.
-MAX_DOCUMENT_SIZE = 256 * 2**20
+MAX_DOCUMENT_SIZE = 256 * MEGABYTE
 # What a document costs in memory besides its text, in characters.
 DOCUMENT_OVERHEAD = 16
+# Of the batches that are tokenised and labelled together.
+BATCH_CHARACTERS = 2**18
 
 
 class Document(NamedTuple):
@@ -47,3 +53,15 @@ class CorpusPhrase(NamedTuple):
 
 
 Record = Document | BadRecord
+
+
+def in_batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    batch, size = [], 0
+    for document in documents:
+        batch.append(document)
+        size += len(document.text) + DOCUMENT_OVERHEAD
+        if size >= BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

@@ -1,1 +1,1 @@
-"""Statistics, phrases, embeddings and the identifier, as plain objects without Ray."""
+"""Counts, embeddings and the identifier: arrays in, arrays out."""

@@ -9,9 +9,8 @@ import torch
 from english import resources_of
 from public_data import PublicData
 
-from setphrase.models.crew import Place
-from setphrase.models.training.planning import from_scratch
-from setphrase.models.training.trainer import Trainer
+from setphrase.models.identifier.training.planning import from_scratch
+from setphrase.models.identifier.training.trainer import Trainer
 
 EPOCHS, SEEDS = 10, 3
 VARIANTS = {
@@ -32,7 +31,7 @@ def main(data: str, corpora: str, cache: str) -> None:
         for seed in range(SEEDS):
             architecture = replace(base.architecture, **changes)
             plan = replace(base, architecture=architecture, epochs=EPOCHS, seed=seed)
-            trainer = Trainer(plan, Place(0, 1), torch.device("cpu"))
+            trainer = Trainer(plan, 0, 1, torch.device("cpu"))
             # The last epoch, so that nothing is chosen on the set that is scored.
             last = [trainer.run_epoch() for _ in range(EPOCHS)][-1]
             scores.append((last["exact_f1"], last["link_f1"]))

@@ -12,7 +12,7 @@ from setphrase.corpus.tokens.batch import Tokens
 from setphrase.models.identifier.inference import stem_ids_of
 from setphrase.models.identifier.lexicon import Entry, Lexicon, places_of
 from setphrase.models.identifier.scoring import score
-from setphrase.models.training.lexicons import phrase_words
+from setphrase.models.identifier.training.lexicons import phrase_words
 
 
 def word_list(public: PublicData, gold: list[AnnotatedSentence]) -> list[list[Expression]]:

@@ -10,12 +10,12 @@ from taught_text import choose_sentences, label_sentences, read_taught
 from teacher import Teacher
 
 import setphrase
+from setphrase.analysis.word_statistics import learn_statistics
 from setphrase.api.training import fit_and_save
 from setphrase.corpus.store.snapshot import Snapshot
-from setphrase.models.identifier.store_statistics import learn_statistics
-from setphrase.models.training.dataset import Resources
-from setphrase.models.training.network import WORD_DIMENSIONS
-from setphrase.models.training.planning import from_scratch
+from setphrase.models.identifier.training.dataset import Resources
+from setphrase.models.identifier.training.network import WORD_DIMENSIONS
+from setphrase.models.identifier.training.planning import from_scratch
 
 EPOCHS = 14
 DROPOUT = 0.2

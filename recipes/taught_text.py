@@ -10,13 +10,17 @@ from public_data import PublicData
 from teacher import THRESHOLD, Teacher
 from tqdm import tqdm
 
-from setphrase.corpus.arrays import lengths_of, offsets_of, owners_of
+from setphrase.core.arrays import lengths_of, offsets_of, owners_of
 from setphrase.corpus.reading.annotated import AnnotatedSentence
 from setphrase.corpus.tokens.batch import Tokens
 from setphrase.models.identifier.decoder import decode
 from setphrase.models.identifier.inference import stem_ids_of
 from setphrase.models.identifier.tags import TAGS
-from setphrase.models.training.lexicons import join_channels, listed_channel, phrase_words
+from setphrase.models.identifier.training.lexicons import (
+    join_channels,
+    listed_channel,
+    phrase_words,
+)
 
 # Words drawn at random from each genre.
 SAMPLES = {

@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from aiokafka import errors
+from aiokafka import AIOKafkaConsumer, errors
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 from dotenv import dotenv_values
 
-from setphrase.corpus.errors import SetphraseError, check_choice
+from setphrase.core.errors import SetphraseError, check_choice
 
 PREFIX = "SETPHRASE_KAFKA_"
 _PROTOCOLS = ("PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL")
@@ -51,6 +51,20 @@ class Connection:
         settings |= {key: os.environ[name] for key, name in variables.items() if name in os.environ}
         options = {"bootstrap_servers": servers, "client_id": "setphrase", **_security(settings)}
         return cls(",".join(servers), options)
+
+    def consumer(self, **options: Any) -> Any:
+        consumer = AIOKafkaConsumer(
+            **self.options,
+            enable_auto_commit=False,
+            isolation_level="read_committed",
+            # New partitions are noticed this soon.
+            metadata_max_age_ms=30_000,
+            **options,
+        )
+        # It must ask about all topics, since asking about a deleted one would bring that back.
+        update = consumer._client._metadata_update
+        consumer._client._metadata_update = lambda cluster, topics: update(cluster, None)
+        return consumer
 
     @asynccontextmanager
     async def admin(self) -> AsyncIterator["Topics"]:
@@ -108,6 +122,15 @@ def _security(settings: dict[str, str]) -> dict[str, Any]:
     return options
 
 
+DENIALS = (errors.TopicAuthorizationFailedError, errors.GroupAuthorizationFailedError)
+
+
+def denial(error: Exception, topic: str, group: str = "") -> SetphraseError:
+    is_group = isinstance(error, errors.GroupAuthorizationFailedError)
+    what = f"group {group!r}" if is_group else f"topic {topic!r}"
+    return SetphraseError(f"The broker denies you the {what}. It needs an ACL that allows Read.")
+
+
 def check_topic_names(*topics: str) -> None:
     if bad := [topic for topic in topics if not _TOPIC.fullmatch(topic)]:
         raise SetphraseError(f"{bad[0]!r} can't name a topic: use letters, digits, . _ and -.")
@@ -127,7 +150,9 @@ class Topics:
 
     async def require(self, topic: str) -> int:
         if not (partitions := await self.partitions(topic)):
-            raise SetphraseError(f"The broker at {self._broker} has no topic {topic!r}.")
+            raise SetphraseError(
+                f"The broker at {self._broker} has no topic {topic!r}, or denies it to you."
+            )
         return partitions
 
     async def create_if_absent(self, topic: str, partitions: int, message_bytes: int) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from aiokafka import AIOKafkaProducer, errors
 
-from setphrase.corpus.errors import SetphraseError
+from setphrase.core.errors import SetphraseError
 from setphrase.stream.connection import Connection
 from setphrase.stream.messages import Outcome
 
@@ -16,12 +16,21 @@ from setphrase.stream.messages import Outcome
 OUTPUT_BYTES = 16 * 2**20
 _BATCH_BYTES = 2**18
 _PAUSE = 1.0
+
+
+class InvalidRecordError(errors.BrokerResponseError):  # type: ignore[misc]
+    """As for a message without a key in a compacted topic."""
+
+    errno, message = 87, "INVALID_RECORD"
+
+
+# aiokafka lacks it, and would report it as an UNKNOWN_SERVER_ERROR, which may well pass.
+errors.kafka_errors.setdefault(InvalidRecordError.errno, InvalidRecordError)
 # The fault of one message: trying again won't help, and the others are fine.
 _REFUSALS = (
     errors.MessageSizeTooLargeError,
     errors.RecordListTooLargeError,
-    # What aiokafka calls INVALID_RECORD, as for a message without a key in a compacted topic.
-    errors.UnknownError,
+    InvalidRecordError,
     errors.CorruptRecordException,
     errors.InvalidTimestampError,
 )
@@ -46,7 +55,7 @@ async def producing(connection: Connection, batch_bytes: int = _BATCH_BYTES) -> 
         await asyncio.wait([asyncio.ensure_future(producer.stop())], timeout=5)
 
 
-class Courier:
+class OutputProducer:
     def __init__(self, producer: Any, output: str, dead_letter: str) -> None:
         self._producer, self._output, self._dead_letter = producer, output, dead_letter
 
@@ -54,7 +63,7 @@ class Courier:
     @asynccontextmanager
     async def opened(
         cls, connection: Connection, source: str, output: str, dead_letter: str
-    ) -> AsyncIterator["Courier"]:
+    ) -> AsyncIterator["OutputProducer"]:
         async with connection.admin() as topics:
             partitions = await topics.require(source)
             await topics.create_if_absent(output, partitions, OUTPUT_BYTES)
@@ -72,13 +81,17 @@ class Courier:
         for outcome, failure in zip(waiting, failures, strict=True):
             # Alone, since it may have been refused for a neighbour's fault.
             if failure and (
-                refusal := await self._insist(self._output, outcome, _envelope(outcome))
+                refusal := await self._send_until_answered(
+                    self._output, outcome, _envelope(outcome)
+                )
             ):
                 dead.append(outcome._replace(reason=f"The broker refused the output: {refusal}"))
         failures = await self._send(self._dead_letter, [(o.message, o.letters()[0]) for o in dead])
         for outcome, failure in zip(dead, failures, strict=True):
             for letter in outcome.letters() if failure else ():
-                if not (failure := await self._insist(self._dead_letter, outcome, letter)):
+                if not (
+                    failure := await self._send_until_answered(self._dead_letter, outcome, letter)
+                ):
                     break
             if failure:
                 raise SetphraseError(
@@ -102,17 +115,16 @@ class Courier:
         results = await asyncio.gather(*sent, return_exceptions=True)
         return [r if isinstance(r, BaseException) else None for r in results] + unsent
 
-    async def _insist(
+    async def _send_until_answered(
         self, topic: str, outcome: Outcome, envelope: dict[str, Any]
     ) -> BaseException | None:
-        """Until it is delivered, or refused."""
+        """None once it is delivered, or the broker's refusal."""
         while True:
             [failure] = await self._send(topic, [(outcome.message, envelope)])
             if failure is None or isinstance(failure, _REFUSALS):
                 return failure
-            if not getattr(failure, "retriable", False) and not isinstance(
-                failure, errors.KafkaTimeoutError
-            ):
+            may_pass = isinstance(failure, errors.KafkaTimeoutError | errors.UnknownError)
+            if not may_pass and not getattr(failure, "retriable", False):
                 raise SetphraseError(f"Can't write to the topic {topic!r}: {failure!r}")
             _log.warning("Can't deliver to %s, and will try again: %r", topic, failure)
             await asyncio.sleep(_PAUSE)

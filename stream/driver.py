@@ -10,14 +10,16 @@ import time
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from aiokafka import AIOKafkaConsumer, errors
+from aiokafka import errors
 from faust.transport.drivers import aiokafka as faust_driver
 
-from setphrase.stream.connection import Connection
+from setphrase.core.errors import SetphraseError
+from setphrase.stream.connection import DENIALS, denial
+from setphrase.stream.identity import topic_id
 
 _FETCHED_MESSAGES = 1000
 # Seconds.
-_FETCH_WAIT, _BROKER_WAIT, _LAG_INTERVAL = 0.5, 3.0, 2.0
+_FETCH_WAIT, _BROKER_WAIT, _LAG_INTERVAL, _WATCH_INTERVAL = 0.5, 3.0, 2.0, 1.0
 _log = logging.getLogger(__name__)
 
 
@@ -27,24 +29,12 @@ class Fetch(NamedTuple):
     positions: dict[Any, int]
 
 
-def new_consumer(connection: Connection, **options: Any) -> Any:
-    return AIOKafkaConsumer(
-        **connection.options,
-        enable_auto_commit=False,
-        isolation_level="read_committed",
-        # New partitions are noticed this soon.
-        metadata_max_age_ms=30_000,
-        **options,
-    )
-
-
 class _Thread(faust_driver.AIOKafkaConsumerThread):  # type: ignore[misc]
     logger = logging.getLogger("faust")
 
     def _create_consumer(self, loop: Any) -> Any:
         conf = self.app.conf
-        return new_consumer(
-            self.app.connection,
+        return self.app.connection.consumer(
             group_id=conf.id,
             auto_offset_reset="earliest",
             max_poll_records=_FETCHED_MESSAGES,
@@ -61,6 +51,27 @@ class _Thread(faust_driver.AIOKafkaConsumerThread):  # type: ignore[misc]
             _log.warning("Offsets weren't committed, so some messages may come again: %r", error)
             return False
         return True
+
+    async def check(self, topic: str) -> str | None:
+        """The topic's id, empty while the broker is silent. Raises if the group is denied."""
+        with suppress(errors.KafkaError, TimeoutError):
+            try:
+                self._consumer._coordinator.check_errors()
+                return await asyncio.wait_for(topic_id(self._consumer, topic), _BROKER_WAIT)
+            except DENIALS as error:
+                raise denial(error, topic, self.app.conf.id) from None
+        return ""
+
+    async def note_loss(self, partition: Any, expected: int | None, found: int) -> None:
+        """Compaction and transactions skip offsets too, but leave the partition's start alone."""
+        with suppress(errors.KafkaError, TimeoutError):
+            async with asyncio.timeout(_BROKER_WAIT):
+                if expected is None:
+                    expected = await self._consumer.committed(partition)
+                if expected is not None and found > expected:
+                    start = (await self._consumer.beginning_offsets([partition]))[partition]
+                    if start > expected:
+                        self.app.monitoring.note_lost(partition, expected, min(start, found))
 
     async def progress(self) -> tuple[dict[Any, int], int] | None:
         """Each partition's position, and the messages beyond. None if the broker is silent."""
@@ -105,8 +116,24 @@ class BatchConsumer(faust_driver.Consumer):  # type: ignore[misc]
 
     async def _queue(self, messages: list[Any], positions: dict[Any, int]) -> None:
         if messages or positions.items() - self._queued.items():
+            firsts = {(m.topic, m.partition): m.offset for m in reversed(messages)}
+            for tp, first in (positions | firsts).items():
+                if first != (expected := self._queued.get(tp)):
+                    await self._thread.call_thread(self._thread.note_loss, tp, expected, first)
             self._queued |= positions
             await self.app.fetches.put(Fetch(messages, positions))
+
+    async def watch(self, topic: str) -> None:
+        """Raises when the stream can't go on. Faust would wait for ever, and say nothing."""
+        known = ""
+        while True:
+            await asyncio.sleep(_WATCH_INTERVAL)
+            if self._thread._consumer is None:
+                continue
+            current = await self._thread.call_thread(self._thread.check, topic)
+            if current is None or (known and current and current != known):
+                raise SetphraseError(f"The topic {topic!r} was deleted.")
+            known = known or current
 
     def delivered(self, fetch: Fetch) -> None:
         self._uncommitted |= fetch.positions
@@ -130,6 +157,7 @@ class BatchConsumer(faust_driver.Consumer):  # type: ignore[misc]
     async def on_partitions_assigned(self, assigned: Any, generation_id: int = 0) -> None:
         # Another worker may since have committed further.
         self._uncommitted.clear()
+        self._queued.clear()
         await super().on_partitions_assigned(assigned, generation_id)
 
     def verify_event_path(self, now: float, tp: Any) -> None:

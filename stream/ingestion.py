@@ -3,7 +3,8 @@
 import asyncio
 import logging
 import time
-from contextlib import AsyncExitStack, suppress
+from collections.abc import Iterator
+from contextlib import AsyncExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -11,16 +12,17 @@ from typing import Any
 import orjson
 from aiokafka import TopicPartition, errors
 
+from setphrase.core.errors import SetphraseError
 from setphrase.corpus.documents import BadRecord
-from setphrase.corpus.errors import SetphraseError
 from setphrase.corpus.reading.options import ReadOptions
+from setphrase.corpus.store.manifest import Manifest
 from setphrase.corpus.store.schemas import Stretch
 from setphrase.corpus.store.set_aside import SetAside
-from setphrase.models.counts.intake import Batch
-from setphrase.models.live_store import LiveStore
-from setphrase.stream.connection import Connection
+from setphrase.pipeline.batch import Batch
+from setphrase.pipeline.ingestion import LiveStore
+from setphrase.stream.connection import DENIALS, Connection, denial
 from setphrase.stream.delivery import OUTPUT_BYTES, producing
-from setphrase.stream.driver import new_consumer
+from setphrase.stream.identity import topic_id
 from setphrase.stream.messages import record_of
 from setphrase.stream.monitoring import Monitoring
 
@@ -42,31 +44,73 @@ class Feed:
     trends_interval: float
 
 
+@contextmanager
+def _patiently() -> Iterator[None]:
+    """Passes over a broker's silence, but not its refusal."""
+    try:
+        yield
+    except (errors.KafkaError, TimeoutError) as error:
+        if isinstance(error, DENIALS):
+            raise
+
+
 class _Reader:
     """Reads every partition from where the store has got to. It belongs to no group."""
 
-    def __init__(self, consumer: Any, topic: str, offsets: dict[str, int]) -> None:
-        self._consumer, self._topic = consumer, topic
+    def __init__(self, consumer: Any, topic: str, held: Manifest, monitoring: Monitoring) -> None:
+        self._consumer, self._topic, self._monitoring = consumer, topic, monitoring
         self.positions = {
             int(key.rpartition(":")[2]): offset
-            for key, offset in offsets.items()
+            for key, offset in held.offsets.items()
             if key.rpartition(":")[0] == topic
         }
+        self.topic_id = held.topic_ids.get(topic, "")
         self.lag: int | None = None
 
     async def align(self) -> None:
         """Take up new partitions, and measure the lag, which is None while the broker is silent."""
         self.lag = None
-        with suppress(errors.KafkaError, TimeoutError):
+        with _patiently():
             async with asyncio.timeout(_BROKER_WAIT):
                 await self._align()
         if self.lag is None:
-            _log.warning("The broker doesn't answer. Waiting for it.")
+            _log.warning("The broker doesn't answer for %s. Waiting for it.", self._topic)
+
+    async def is_same_topic(self) -> bool:
+        """False if that can't be told now."""
+        with _patiently():
+            current = await asyncio.wait_for(topic_id(self._consumer, self._topic), _BROKER_WAIT)
+            return current == self.topic_id
+        return False
+
+    def rewind(self, positions: dict[int, int]) -> None:
+        self.positions = positions
+        self._consumer.assign([])
+
+    async def _identify(self) -> bool:
+        """Whether the topic is there. If it has been made again, it is read from its start."""
+        if (current := await topic_id(self._consumer, self._topic)) is None:
+            return False
+        if self.topic_id and current != self.topic_id:
+            if current.partition("/")[0] != self.topic_id.partition("/")[0]:
+                raise SetphraseError(
+                    f"The store has {self._topic} from another cluster, whose offsets mean nothing "
+                    "here. Use a new store."
+                )
+            _log.warning("%s was deleted and made again. Reading it from its start.", self._topic)
+            await self._consumer._client.force_metadata_update()
+            self.rewind(dict.fromkeys(self.positions, 0))
+        self.topic_id = current
+        return True
 
     async def _align(self) -> None:
         consumer = self._consumer
+        if not await self._identify():
+            consumer.assign([])
+            return
         numbers = consumer.partitions_for_topic(self._topic) or ()
         if not (partitions := [TopicPartition(self._topic, number) for number in numbers]):
+            await consumer._client.force_metadata_update()
             return
         starts, ends = (
             await consumer.beginning_offsets(partitions),
@@ -82,10 +126,7 @@ class _Reader:
                     f"partition ends at {ends[tp]}. If the topic was made anew, use a new store."
                 )
             if position < starts[tp]:
-                _log.warning(
-                    "Kafka deleted offsets %d to %d of %s:%d before they were read.",
-                    *(position, starts[tp] - 1, *tp),
-                )
+                self._monitoring.note_lost(tp, position, starts[tp])
                 self.positions[tp.partition] = starts[tp]
             if is_new or position < starts[tp]:
                 consumer.seek(tp, self.positions[tp.partition])
@@ -95,6 +136,7 @@ class _Reader:
         """Positions move past transactions' markers too."""
         if not self._consumer.assignment():
             await asyncio.sleep(1)
+            return []
         try:
             records = await self._consumer.getmany(timeout_ms=200, max_records=5000)
         except errors.OffsetOutOfRangeError:
@@ -119,20 +161,20 @@ async def ingest_topic(
             if feed.trends_topic:
                 await topics.create_if_absent(feed.trends_topic, 1, OUTPUT_BYTES)
                 producer = await stack.enter_async_context(producing(connection))
-        consumer = await stack.enter_async_context(
-            new_consumer(connection, auto_offset_reset="none")
-        )
-        await consumer._client.add_topic(feed.topic)
-        reader = _Reader(consumer, feed.topic, store.writer.snapshot.manifest.offsets)
+        consumer = await stack.enter_async_context(connection.consumer(auto_offset_reset="none"))
+        reader = _Reader(consumer, feed.topic, store.writer.manifest, monitoring)
         _log.info("Counting %s into %s.", feed.topic, store.writer.snapshot.path)
         published = time.monotonic()
         while not stop.is_set():
-            await reader.align()
-            if reader.lag is not None:
-                monitoring.note_lag(reader.lag)
-            if feed.until_end and reader.lag == 0:
-                stop.set()
-            await _take_in(reader, feed, store, monitoring, stop)
+            try:
+                await reader.align()
+                if reader.lag is not None:
+                    monitoring.note_lag(reader.lag)
+                if feed.until_end and reader.lag == 0 and store.is_current:
+                    stop.set()
+                await _take_in(reader, feed, store, monitoring, stop)
+            except DENIALS as error:
+                raise denial(error, feed.topic) from None
             if feed.trends_topic and (
                 stop.is_set() or time.monotonic() > published + feed.trends_interval
             ):
@@ -145,7 +187,7 @@ async def _take_in(
 ) -> None:
     """One commit's worth."""
     batch, times, tombstones = Batch(), [], 0
-    deadline = time.monotonic() + feed.interval
+    deadline, before = time.monotonic() + feed.interval, dict(reader.positions)
     # Named by where the batch starts, so that a replay writes the same file.
     name = f"{feed.topic}-{sum(reader.positions.values())}"
     with SetAside(store.writer.snapshot.path, name) as set_aside:
@@ -164,7 +206,11 @@ async def _take_in(
             is_full = batch.size >= store.batch_size or len(times) >= _MOST_MESSAGES
             if is_full or (feed.until_end and not messages):
                 break
+    if reader.positions != before and not await reader.is_same_topic():
+        # They may have come from the middle of another topic of the same name.
+        return reader.rewind(before)
     batch.stretches.append(Stretch.of_topic(feed.topic, len(batch.documents)))
+    batch.topic_ids = {feed.topic: reader.topic_id}
     batch.offsets = {f"{feed.topic}:{number}": at for number, at in reader.positions.items()}
     if times:
         with monitoring.working():

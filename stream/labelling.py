@@ -10,11 +10,11 @@ from typing import Any
 import faust
 from mode import CrashingSupervisor
 
-from setphrase.corpus.errors import SetphraseError
+from setphrase.core.errors import SetphraseError
 from setphrase.corpus.reading.options import ReadOptions
-from setphrase.models.identifier.reloading import ReloadingLabeller
-from setphrase.stream.connection import Connection
-from setphrase.stream.delivery import Courier
+from setphrase.pipeline.reloading import ReloadingLabeller
+from setphrase.stream.connection import DENIALS, Connection, denial
+from setphrase.stream.delivery import OutputProducer
 from setphrase.stream.driver import BatchTransport, Fetch
 from setphrase.stream.messages import label_messages
 from setphrase.stream.monitoring import Monitoring
@@ -75,7 +75,9 @@ async def label_topic(
 ) -> None:
     """Until `stop` is set, and then until what was fetched is delivered."""
     faults: list[Exception] = []
-    async with Courier.opened(connection, route.topic, route.output, route.dead_letter) as courier:
+    async with OutputProducer.opened(
+        connection, route.topic, route.output, route.dead_letter
+    ) as producer:
         with tempfile.TemporaryDirectory(prefix="setphrase-") as folder:
             app = _App(connection, route.group, monitoring, folder)
 
@@ -84,7 +86,7 @@ async def label_topic(
                 try:
                     while True:
                         fetch = await app.fetches.get()
-                        await _deliver(fetch, route, labeller, courier, monitoring)
+                        await _deliver(fetch, route, labeller, producer, monitoring)
                         app.consumer.delivered(fetch)
                 except Exception as error:
                     faults.append(error)
@@ -98,7 +100,7 @@ async def label_topic(
             _log.info(
                 "Labelling %s into %s, in the group %s.", route.topic, route.output, route.group
             )
-            await _run(app, stop)
+            await _run(app, route.topic, stop)
     if faults:
         raise faults[0]
 
@@ -116,30 +118,33 @@ async def _deliver(
     fetch: Fetch,
     route: Route,
     labeller: ReloadingLabeller,
-    courier: Courier,
+    producer: OutputProducer,
     monitoring: Monitoring,
 ) -> None:
     with monitoring.working():
         outcomes = await asyncio.to_thread(
             label_messages, labeller.current, fetch.messages, route.options, route.max_message_bytes
         )
-        dead = await courier.deliver(outcomes)
+        dead = await producer.deliver(outcomes)
     now = time.time()
     ages = [now - outcome.message.timestamp / 1000 for outcome in outcomes]
     monitoring.note_messages(ages, dead, len(fetch.messages) - len(outcomes))
 
 
-async def _run(app: _App, stop: asyncio.Event) -> None:
+async def _run(app: _App, topic: str, stop: asyncio.Event) -> None:
     async def serve() -> None:
         await app.start()
         await app.wait_until_stopped()
 
-    running = [asyncio.ensure_future(work) for work in (serve(), stop.wait(), app._crashed.wait())]
-    await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
-    fault = app.crash_reason or (running[0].exception() if running[0].done() else None)
+    works = serve(), app.consumer.watch(topic), stop.wait(), app._crashed.wait()
+    running = [asyncio.ensure_future(work) for work in works]
+    done, _ = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
+    fault = app.crash_reason or next(filter(None, (task.exception() for task in done)), None)
     # Leaving the group takes the broker, which may be what has gone.
     await asyncio.wait([asyncio.ensure_future(app.stop())], timeout=app.drain_seconds + 8)
     for task in running:
         task.cancel()
+    if isinstance(fault, (SetphraseError, *DENIALS)):
+        raise fault if isinstance(fault, SetphraseError) else denial(fault, topic, app.conf.id)
     if not stop.is_set():
         raise SetphraseError(f"The stream stopped, with nothing lost: {fault!r}")

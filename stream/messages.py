@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from setphrase.corpus.documents import BadRecord, Document, Record
+from setphrase.corpus.documents import BadRecord, Document, Record, in_batches
 from setphrase.corpus.reading.live import message_record
 from setphrase.corpus.reading.options import ReadOptions
-from setphrase.models.identifier.labeller import Labeller, in_batches
+from setphrase.pipeline.labeller import Labeller
 
 MAX_MESSAGE_BYTES = 2**20
 _LONGEST_REASON = 300

@@ -19,7 +19,7 @@ from prometheus_client import (
     generate_latest,
 )
 
-from setphrase.corpus.errors import SetphraseError
+from setphrase.core.errors import SetphraseError
 
 _BUCKETS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60, 600, 3600)
 _log = logging.getLogger(__name__)
@@ -34,6 +34,7 @@ class Monitoring:
         self._messages = Counter("messages", "Messages labelled or counted", **ours)
         self._dead = Counter("dead_letters", "Messages dead-lettered or set aside", **ours)
         self._tombstones = Counter("tombstones", "Messages without a value", **ours)
+        self._lost = Counter("lost_messages", "Offsets deleted before they were read", **ours)
         self._lag = Gauge("lag_messages", "Offsets not yet read", **ours)
         self._latency = Histogram(
             "latency_seconds", "From a message's timestamp to its result", buckets=_BUCKETS, **ours
@@ -64,6 +65,11 @@ class Monitoring:
         self._tombstones.inc(tombstones)
         for age in ages:
             self._latency.observe(age)
+
+    def note_lost(self, partition: tuple[str, int], first: int, end: int) -> None:
+        self._lost.inc(end - first)
+        message = "Kafka deleted offsets %d to %d of %s:%d before they were read."
+        _log.warning(message, first, end - 1, *partition)
 
     def note_model(self, version: str) -> None:
         self._model.info({"version": version})

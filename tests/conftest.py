@@ -9,6 +9,8 @@ from files import write_jsonl
 from hypothesis import settings
 
 import setphrase
+from setphrase.api import executors
+from setphrase.core.executor import ThreadExecutor
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -26,6 +28,18 @@ def store_of(tmp_path):
         return setphrase.Store(tmp_path / f"store-{number}")
 
     return scan
+
+
+@pytest.fixture
+def shards(monkeypatch):
+    """Sets how many threads later scans have, however small their input."""
+
+    def use(count):
+        monkeypatch.setattr(
+            executors, "ThreadExecutor", lambda *_, **__: ThreadExecutor(size=count)
+        )
+
+    return use
 
 
 @pytest.fixture(scope="session")

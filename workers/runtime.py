@@ -5,14 +5,15 @@ import os
 import secrets
 import site
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from setphrase.corpus.errors import SetphraseError
-from setphrase.corpus.locations import Location
+from setphrase.core.errors import SetphraseError
+from setphrase.core.executor import usable_cores
+from setphrase.core.paths import Location
 
 _PRIVATE = {
     "RAY_USAGE_STATS_ENABLED": "0",
@@ -23,33 +24,50 @@ _PRIVATE = {
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
     "RAY_AUTH_MODE": "token",
 }
+_JOB_SERVER = ("http://", "https://")
 # One for the life of the process, because Ray remembers the first that it sees.
 _TOKEN = secrets.token_hex(32)
 
 
 @contextmanager
-def _environment(values: dict[str, str]) -> Iterator[None]:
-    before = {name: os.environ.get(name) for name in values}
-    os.environ.update(values)
-    try:
-        yield
-    finally:
-        for name, value in before.items():
+def _environment(values: Mapping[str, str | None]) -> Iterator[None]:
+    """None unsets a variable."""
+
+    def apply(values: Mapping[str, str | None]) -> None:
+        for name, value in values.items():
             if value is None:
-                del os.environ[name]
+                os.environ.pop(name, None)
             else:
                 os.environ[name] = value
 
+    before = {name: os.environ.get(name) for name in values}
+    apply(values)
+    try:
+        yield
+    finally:
+        apply(before)
+
+
+def has_ray() -> bool:
+    return find_spec("ray") is not None
+
 
 def cluster_address() -> str | None:
-    """Ray sets this for a submitted job."""
-    return os.environ.get("RAY_ADDRESS")
+    """Ray sets this for a submitted job. With http:// it is where a shell submits jobs to."""
+    address = os.environ.get("RAY_ADDRESS", "")
+    return None if address.startswith(_JOB_SERVER) else address or None
 
 
 @contextmanager
 def connected(address: str | None, cpus: int) -> Iterator[None]:
     """Use the Ray that the program already has, or the one at the address, or a private one."""
     address = address or cluster_address()
+    if not has_ray():
+        raise SetphraseError("This needs Ray, which has no build for this platform.")
+    if address and address.startswith(_JOB_SERVER):
+        raise SetphraseError(
+            f"{address} takes jobs. Use ray job submit, or --address auto on a node."
+        )
     # Ray reads some settings when it is imported.
     with _environment({} if address else _PRIVATE):
         import ray
@@ -57,12 +75,15 @@ def connected(address: str | None, cpus: int) -> Iterator[None]:
     if ray.is_initialized():
         yield
         return
-    with tempfile.TemporaryDirectory(prefix="setphrase-") as home:
+    with (
+        tempfile.TemporaryDirectory(prefix="setphrase-") as home,
+        _environment({"RAY_ADDRESS": cluster_address()}),
+    ):
         try:
             if address and address != "local":
                 _join(address)
             else:
-                _start(Path(home), max(cpus, os.cpu_count() or 1))
+                _start(Path(home), max(cpus, usable_cores()))
             yield
         finally:
             ray.shutdown()
@@ -143,9 +164,3 @@ def check_nodes(*paths: Location) -> None:
                 f"The node {node} can't see {unseen[0]}. "
                 "Use a path that every node has, or one such as s3://bucket/folder."
             )
-
-
-def cluster_resource(name: str) -> int:
-    import ray
-
-    return int(ray.cluster_resources().get(name, 0))

@@ -15,27 +15,27 @@ from ray import train
 from ray.train.torch import TorchConfig, TorchTrainer, get_device
 from ray.util.queue import Queue
 
-from setphrase.corpus.errors import SetphraseError
-from setphrase.corpus.locations import Location
-from setphrase.models.crew import Place
-from setphrase.models.training.planning import Plan
-from setphrase.models.training.trainer import Trainer, read_checkpoint
-from setphrase.workers.runtime import cluster_resource, is_private
+from setphrase.core.errors import SetphraseError
+from setphrase.core.paths import Location
+from setphrase.models.identifier.training.planning import Plan
+from setphrase.models.identifier.training.trainer import Trainer, read_checkpoint
+from setphrase.workers.placement import wait_for_cpus
+from setphrase.workers.runtime import check_nodes, is_private
 
 _RESTARTS = 2
 
 
 def _work(config: dict[str, Any]) -> None:
     context = train.get_context()
-    place = Place(context.get_world_rank(), context.get_world_size())
+    rank, world_size = context.get_world_rank(), context.get_world_size()
     torch.set_num_threads(config["threads"])
-    trainer = Trainer(ray.get(config["plan"]), place, get_device())
+    trainer = Trainer(ray.get(config["plan"]), rank, world_size, get_device())
     if checkpoint := train.get_checkpoint():
         with checkpoint.as_directory() as folder:
             trainer.restore(Path(folder))
     while trainer.epoch < trainer.plan.epochs:
         metrics = trainer.run_epoch()
-        if place.shard:
+        if rank:
             train.report(metrics)
             continue
         with tempfile.TemporaryDirectory() as folder:
@@ -71,6 +71,12 @@ class _LoopbackConfig(TorchConfig):
         return _LoopbackBackend
 
 
+def choose_device(has_gpus: bool) -> tuple[bool, str]:
+    """Whether to use GPUs, and torch's back end. Ray also counts GPUs without CUDA, as Apple's."""
+    use_gpu = has_gpus and torch.backends.cuda.is_built()  # type: ignore[no-untyped-call]
+    return use_gpu, "nccl" if use_gpu and torch.distributed.is_nccl_available() else "gloo"
+
+
 def fit(
     plan: Plan,
     *,
@@ -79,21 +85,23 @@ def fit(
     on_epoch: Callable[[dict[str, float]], object],
 ) -> dict[str, Any]:
     """The best epoch's metrics and weights. A run goes on from a checkpoint in its folder."""
-    cpus, use_gpu = cluster_resource("CPU"), cluster_resource("GPU") >= workers
-    if workers > cpus:
-        raise SetphraseError(f"{workers} workers need as many CPUs, and the cluster has {cpus}.")
-    backend = "nccl" if use_gpu else "gloo"
+    # With none at all, the cluster may yet grow.
+    if 0 < (total := int(ray.cluster_resources().get("CPU", 0))) < workers:
+        raise SetphraseError(f"{workers} workers need as many CPUs, and the cluster has {total}.")
+    cpus = wait_for_cpus(workers, workers)
+    check_nodes(folder.parent)
+    use_gpu, backend = choose_device(ray.available_resources().get("GPU", 0) >= workers)
     # A small network gains little from more threads than this.
     threads = min(4, cpus // workers) if is_private() else 1
     epochs_done = Queue(actor_options={"num_cpus": 0})
     logging.getLogger("ray.train").setLevel(logging.ERROR)
-    system, path = (
-        (None, str(folder.parent)) if isinstance(folder, Path) else folder.parent.resolved()
-    )
+    system, path = None, str(folder.parent)
+    if not isinstance(folder, Path):
+        system, path = folder.fs.fs.base_fs, f"{folder.fs.root}/{folder.parent.path}"
     trainer = TorchTrainer(
         _work,
         train_loop_config={"plan": ray.put(plan), "threads": threads, "epochs_done": epochs_done},
-        torch_config=_LoopbackConfig(backend) if is_private() else None,
+        torch_config=(_LoopbackConfig if is_private() else TorchConfig)(backend),
         scaling_config=train.ScalingConfig(
             num_workers=workers, use_gpu=use_gpu, resources_per_worker={"CPU": threads}
         ),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from setphrase.corpus.locations import PathLike
+from setphrase.core.paths import PathLike
 
 Paths = PathLike | Iterable[PathLike]
 

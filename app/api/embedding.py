@@ -4,19 +4,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from setphrase.corpus.errors import SetphraseError, check_choice
-from setphrase.corpus.files import whole_file
-from setphrase.corpus.locations import Location
+from setphrase.analysis.embeddings.glove import glove_of
+from setphrase.analysis.embeddings.particles import particles_of
+from setphrase.analysis.embeddings.terms import default_min_count
+from setphrase.analysis.embeddings.word_map import map_of
+from setphrase.analysis.phrases.grammar import inflection_grammar
+from setphrase.core.errors import SetphraseError, check_choice
+from setphrase.core.files import whole_file
+from setphrase.core.paths import Location
+from setphrase.corpus.patterns import spellings_of
 from setphrase.corpus.store.snapshot import Snapshot
 from setphrase.corpus.tokens.spelling import encodable, spell_out
-from setphrase.models.counts.lookup import spellings_of
 from setphrase.models.embeddings.exports import WRITERS
 from setphrase.models.embeddings.space import Space
-from setphrase.models.embeddings.store_glove import glove_of
-from setphrase.models.embeddings.store_particles import particles_of
-from setphrase.models.embeddings.terms import default_min_count
-from setphrase.models.embeddings.word_map import map_of
-from setphrase.models.phrases.grammar import inflection_grammar
 
 METHODS = ("map", "glove", "particles")
 _MOST_DIMENSIONS = 1000

@@ -3,11 +3,11 @@
 from functools import cache
 from typing import TYPE_CHECKING
 
-from setphrase.corpus.errors import SetphraseError
-from setphrase.corpus.locations import PathLike, locate
+from setphrase.core.errors import SetphraseError
+from setphrase.core.paths import PathLike, locate
 from setphrase.models.identifier.decoder import DEFAULT_THRESHOLD
-from setphrase.models.identifier.labeller import Labeller
 from setphrase.models.identifier.spans import LabelledDocument
+from setphrase.pipeline.labeller import Labeller
 
 if TYPE_CHECKING:
     import pyarrow as pa

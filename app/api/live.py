@@ -8,15 +8,15 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from setphrase.corpus.durations import Duration, seconds_in
-from setphrase.corpus.locations import PathLike, locate
+from setphrase.core.durations import Duration, seconds_in
+from setphrase.core.paths import PathLike, locate
 from setphrase.corpus.reading.options import ReadOptions
 from setphrase.models.identifier.decoder import DEFAULT_THRESHOLD
 from setphrase.stream.connection import Connection, check_topic_names
 from setphrase.stream.messages import MAX_MESSAGE_BYTES
 from setphrase.stream.monitoring import Monitoring
 
-# Seconds without progress before a service is unhealthy. A commit may include a long compaction.
+# Seconds without progress before a service is unhealthy. A commit may include a recount.
 _STREAM_PATIENCE, _INGEST_PATIENCE = 60, 900
 # Of text in a commit. Less than a scan's, since it is labelled before the next is read.
 _INGEST_MEGABYTES = 8
@@ -71,7 +71,7 @@ def stream(
     metrics: str = "0",
     **reading: Any,
 ) -> None:
-    from setphrase.models.identifier.reloading import ReloadingLabeller
+    from setphrase.pipeline.reloading import ReloadingLabeller
     from setphrase.stream.labelling import Route, label_topic
 
     route = Route(
@@ -112,11 +112,12 @@ def ingest(
     metrics: str = "0",
     **reading: Any,
 ) -> None:
-    from setphrase.api.crews import choose_crew
+    from setphrase.api.executors import choose_executor
     from setphrase.corpus.store.writer import writing
     from setphrase.corpus.tokens.rules import splitter_for
-    from setphrase.models.live_store import LiveStore
-    from setphrase.models.upkeep import model_for
+    from setphrase.pipeline.commit import commit_size
+    from setphrase.pipeline.ingestion import LiveStore
+    from setphrase.pipeline.labelling import model_for
     from setphrase.stream.ingestion import Feed, ingest_topic
 
     feed = Feed(
@@ -130,20 +131,21 @@ def ingest(
     )
     kept, model_path = seconds_in(retain) if retain else None, locate(model) if model else None
     splitter_for(lang or "en")
-    choice = choose_crew(workers, address, 0, batch_size or _INGEST_MEGABYTES)
     connection = _connection(broker, kafka_config, topic, *filter(None, [trends]))
     with ExitStack() as stack:
         writer = stack.enter_context(writing(locate(store)))
         model_for(model_path, writer.settle(lang, window))
-        crew = stack.enter_context(choice.start(writer.staging.folder, model_path))
+        # It runs for good, so by default it leaves a cluster's other CPUs to other jobs.
+        executor = choose_executor(workers or 1, address, 0, writer.staging.folder, model_path)
         live = LiveStore(
             writer=writer,
-            crew=crew,
-            batch_size=choice.batch_size(lambda: crew),
+            executor=stack.enter_context(executor),
+            batch_size=commit_size(executor, batch_size or _INGEST_MEGABYTES),
             label=label,
             model=model_path,
             embed=embed,
             retain=kept,
         )
+        stack.callback(live.close)
         stack.enter_context((monitoring := Monitoring(_INGEST_PATIENCE)).served(metrics))
         _until_signalled(lambda stop: ingest_topic(connection, feed, live, monitoring, stop))

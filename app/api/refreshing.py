@@ -9,21 +9,21 @@ from typing import Any
 
 import pyarrow as pa
 
+from setphrase.analysis.phrases.for_labelling import corpus_phrases
+from setphrase.analysis.word_statistics import with_associations_from
 from setphrase.api.arguments import Paths, as_list
-from setphrase.api.crews import inventory_on
+from setphrase.api.executors import inventory_on
 from setphrase.api.training import check_marked, fit_and_save, require_training_extra
-from setphrase.corpus.errors import SetphraseError
-from setphrase.corpus.locations import Location, PathLike, locate, remove_tree
+from setphrase.core.errors import SetphraseError
+from setphrase.core.paths import Location, PathLike, locate, remove_tree
 from setphrase.corpus.reading.annotated import AnnotatedSentence, read_annotated
 from setphrase.corpus.store.snapshot import Snapshot, query
 from setphrase.models.identifier.evaluation import evaluate
 from setphrase.models.identifier.folder import CARD, CURRENT, SHIPPED_MODEL, VERSIONS
-from setphrase.models.identifier.labeller import Labeller
 from setphrase.models.identifier.model import Model, load_model, save_model
-from setphrase.models.identifier.store_statistics import with_associations_from
-from setphrase.models.phrases.for_labelling import corpus_phrases
-from setphrase.models.refreshing.lessons import lessons_from, rehearsal
-from setphrase.models.refreshing.versions import Shelf, list_versions, shelf_of
+from setphrase.pipeline.labeller import Labeller
+from setphrase.pipeline.refresh.examples import lessons_from, rehearsal
+from setphrase.pipeline.refresh.versions import Registry, list_versions, locked_registry
 
 _EPOCHS, _LEARNING_RATE = 4, 4e-4
 
@@ -65,8 +65,11 @@ def refresh(
     annotated = [s for file in as_list(annotations) for s in read_annotated(locate(file))]
     _check_folder(folder)
     folder.mkdir(parents=True, exist_ok=True)
-    with shelf_of(folder) as shelf, tempfile.TemporaryDirectory(prefix="setphrase-") as scratch:
-        dev_sentences = _start(shelf, base, dev)
+    with (
+        locked_registry(folder) as registry,
+        tempfile.TemporaryDirectory(prefix="setphrase-") as scratch,
+    ):
+        dev_sentences = _start(registry, base, dev)
         current, draft = Labeller(folder), Path(scratch) / "candidate"
         model = query(store_path, lambda snapshot: _with_store(current.model, snapshot, address))
 
@@ -94,7 +97,7 @@ def refresh(
         if candidate.model.version == current.model.version:
             outcome = "unchanged"
         if outcome == "published":
-            shelf.publish(model, {"dev_f1": after, "phrases": phrases, "fine_tuned": fine_tuned})
+            registry.publish(model, {"dev_f1": after, "phrases": phrases, "fine_tuned": fine_tuned})
         version = (candidate if outcome == "published" else current).model.version
     return Refresh(outcome, version, before, after, phrases, fine_tuned)
 
@@ -106,18 +109,20 @@ def _check_folder(folder: Location) -> None:
         raise SetphraseError(f"{folder} exists and is not a model. Choose a new or empty folder.")
 
 
-def _start(shelf: Shelf, base: PathLike | None, dev: PathLike | None) -> list[AnnotatedSentence]:
+def _start(
+    registry: Registry, base: PathLike | None, dev: PathLike | None
+) -> list[AnnotatedSentence]:
     """Makes the first version if there is none, and reads the dev set."""
-    folder = shelf.folder
+    folder = registry.folder
     is_new = not (folder / CURRENT).exists()
     source = folder if not is_new or (folder / CARD).exists() else locate(base or SHIPPED_MODEL)
     model = load_model(SHIPPED_MODEL if is_new and base == "en" else source)
     if not dev and model.knowledge.language != "en":
         raise SetphraseError("The dev set that ships is English. Give one with --dev.")
-    path = locate(dev or str(files("setphrase.models.refreshing") / "dev.cupt"))
+    path = locate(dev or str(files("setphrase.pipeline.refresh") / "dev.cupt"))
     check_marked(sentences := read_annotated(path), str(path))
     if is_new:
-        shelf.publish(model, {})
+        registry.publish(model, {})
     return sentences
 
 
@@ -141,7 +146,7 @@ def _fine_tuned(
     progress: bool,
 ) -> Model:
     require_training_extra()
-    from setphrase.models.training.planning import fine_tuning
+    from setphrase.models.identifier.training.planning import fine_tuning
 
     knowledge, plan = fine_tuning(sentences, [], model)
     architecture = replace(plan.architecture, dropout=0.1)
@@ -160,5 +165,5 @@ def versions(model: PathLike) -> pa.Table:
 def rollback(model: PathLike, version: str | int | None = None) -> dict[str, Any]:
     """Make a version current, by number or name; by default, the one before. Returns its row."""
     list_versions(folder := locate(model))
-    with shelf_of(folder) as shelf:
-        return shelf.roll_back(None if version is None else str(version))
+    with locked_registry(folder) as registry:
+        return registry.roll_back(None if version is None else str(version))

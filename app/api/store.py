@@ -7,23 +7,24 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from setphrase.api.crews import inventory_on
+from setphrase.analysis.bundles import list_bundles
+from setphrase.analysis.collocates import MAX_COLLOCATE_WINDOW, SIDES, collocates
+from setphrase.analysis.concordance import MAX_CONTEXT, ORDERS, concordance, variants_of
+from setphrase.analysis.corpus import Corpus
+from setphrase.analysis.frequencies import count_phrases
+from setphrase.analysis.keyness import compare
+from setphrase.analysis.phrases.selection import Selection, with_decisions
+from setphrase.analysis.trends import MIN_DOCUMENTS, find_trends
+from setphrase.api.executors import inventory_on
+from setphrase.core.durations import Duration, seconds_in
+from setphrase.core.errors import SetphraseError, check_choice
+from setphrase.core.files import whole_file
+from setphrase.core.paths import PathLike, locate
 from setphrase.corpus.documents import ListedPhrase
-from setphrase.corpus.durations import Duration, seconds_in
-from setphrase.corpus.errors import SetphraseError, check_choice
-from setphrase.corpus.files import whole_file
-from setphrase.corpus.locations import PathLike, locate
+from setphrase.corpus.patterns import spellings_of
 from setphrase.corpus.reading.times import AmbiguousDateError, parse_time
 from setphrase.corpus.store.manifest import MAX_PHRASE_WORDS, WEIGHT_SCALE
 from setphrase.corpus.store.snapshot import Snapshot, query
-from setphrase.models.counts.collocates import MAX_COLLOCATE_WINDOW, SIDES, collocates
-from setphrase.models.counts.lookup import count_phrases, spellings_of
-from setphrase.models.phrases.bundles import list_bundles
-from setphrase.models.phrases.concordance import MAX_CONTEXT, ORDERS, concordance, variants_of
-from setphrase.models.phrases.corpus import Corpus
-from setphrase.models.phrases.keyness import compare
-from setphrase.models.phrases.selection import Selection, with_decisions
-from setphrase.models.phrases.trends import MIN_DOCUMENTS, find_trends
 
 
 class Store:
@@ -128,7 +129,7 @@ class Store:
             spellings = (
                 spellings_of(phrase, corpus.language) if exact else variants_of(corpus, phrase)
             )
-            return concordance(corpus, spellings, sort, top, width)
+            return concordance(corpus, spellings, sort, _limit(top), width)
 
         return query(self.path, lines)
 
@@ -148,14 +149,14 @@ class Store:
         at: where the window ends.
         """
         try:
-            end = parse_time(at, None)
+            end = parse_time(at)
         except (ValueError, AmbiguousDateError) as error:
             raise SetphraseError(f"{at!r} is not a time such as 2024-03-01T12:00.") from error
         seconds = seconds_in(window) if window else None
         table = query(
             self.path, lambda s: find_trends(s, seconds, end, max(1, min_documents), alpha)
         )
-        return Selection(kind=kind).apply(table)[:top]
+        return Selection(kind=kind).apply(table)[: _limit(top)]
 
     def summary(self) -> dict[str, Any]:
         """Its language, and how many documents, copies of documents and words it has."""
@@ -228,7 +229,7 @@ class Store:
         """The nearest words and phrases: by cosine for GloVe, and by distance on a plane."""
         from setphrase.api import embedding
 
-        return query(self.path, lambda s: embedding.neighbours(s, phrase, method, top))
+        return query(self.path, lambda s: embedding.neighbours(s, phrase, method, _limit(top)))
 
     def words(self) -> pa.Table:
         """Every word with its count and range, commonest first."""
@@ -274,10 +275,17 @@ def measure_key(name: str) -> str:
     return name.lower().replace("_", "").replace("-", "")
 
 
+def _limit(top: int | None) -> int | None:
+    """0 is all, as on the command line."""
+    if top and top < 0:
+        raise SetphraseError(f"top is a number of rows, or 0 for all, and not {top}.")
+    return top or None
+
+
 def _ranked(table: pa.Table, measure: str, top: int | None) -> pa.Table:
     """Highest first, and ties by the first column."""
     columns = {measure_key(f.name): f.name for f in table.schema if pa.types.is_primitive(f.type)}
     column = columns.get(measure_key(measure), measure)
     check_choice("measure", column, columns.values())
     order = pc.sort_indices(table, [(column, "descending"), (table.column_names[0], "ascending")])
-    return table.take(order[:top])
+    return table.take(order[: _limit(top)])

@@ -10,21 +10,21 @@ from typing import TYPE_CHECKING
 from setphrase.api.arguments import Paths, as_list
 from setphrase.api.progress import note
 from setphrase.api.scanning import scan
-from setphrase.corpus.arrays import Floats
-from setphrase.corpus.errors import SetphraseError
-from setphrase.corpus.locations import Location, PathLike, locate, remove_tree
+from setphrase.core.arrays import Floats
+from setphrase.core.errors import SetphraseError
+from setphrase.core.paths import Location, PathLike, locate, remove_tree
+from setphrase.corpus.morphology import Lemmas
 from setphrase.corpus.reading.annotated import AnnotatedSentence, read_annotated
 from setphrase.corpus.reading.phrase_lists import read_phrase_list
 from setphrase.corpus.store.snapshot import query
 from setphrase.models.identifier.features import WordStatistics
 from setphrase.models.identifier.folder import SHIPPED_MODEL, check_destination, shipped_lemmas
-from setphrase.models.identifier.lemmas import Lemmas
 from setphrase.models.identifier.model import Knowledge, load_model, save_model
 from setphrase.models.identifier.syntax import load_pipeline
-from setphrase.workers.runtime import check_nodes, connected
+from setphrase.workers.runtime import connected
 
 if TYPE_CHECKING:
-    from setphrase.models.training.planning import Plan
+    from setphrase.models.identifier.training.planning import Plan
 
 
 def train(
@@ -69,7 +69,7 @@ def train(
     if dev:
         check_marked(dev_sentences, str(dev))
 
-    from setphrase.models.training import dataset, planning
+    from setphrase.models.identifier.training import dataset, planning
 
     if model:
         knowledge, plan = planning.fine_tuning(sentences, dev_sentences, model)
@@ -108,7 +108,7 @@ def check_marked(sentences: Sequence[AnnotatedSentence], what: str) -> None:
 
 
 def _marked_by_list(store: Location, phrases: list[str]) -> list[AnnotatedSentence]:
-    from setphrase.models.training.distant import mark_listed
+    from setphrase.pipeline.distant_supervision import mark_listed
 
     return query(
         store, lambda s: mark_listed(s, phrases, shipped_lemmas(s.manifest.settings.language))
@@ -122,8 +122,8 @@ def _phrase_list(path: Location) -> list[str]:
 def _statistics(
     store: PathLike | None, sentences: Sequence[AnnotatedSentence], language: str | None
 ) -> tuple[str, WordStatistics, Floats]:
-    from setphrase.models.identifier.store_statistics import learn_statistics
-    from setphrase.models.training.network import WORD_DIMENSIONS
+    from setphrase.analysis.word_statistics import learn_statistics
+    from setphrase.models.identifier.training.network import WORD_DIMENSIONS
 
     with tempfile.TemporaryDirectory(prefix="setphrase-") as folder:
         if store is None:
@@ -145,7 +145,7 @@ def fit_and_save(
     progress: bool = True,
 ) -> dict[str, float]:
     """Checkpoints lie beside the model until it is saved, so the same call resumes."""
-    from setphrase.models.training.export import export
+    from setphrase.models.identifier.training.export import export
 
     def report(metrics: dict[str, float]) -> None:
         if progress:
@@ -158,7 +158,6 @@ def fit_and_save(
     with connected(address, workers):
         from setphrase.workers.training import fit
 
-        check_nodes(checkpoints)
         best = fit(plan, workers=workers, folder=run, on_epoch=report)
     metrics: dict[str, float] = best["metrics"]
     training = {

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from setphrase.cli import options, startup
+from setphrase.core.errors import without_credentials
 
 _METHODS = click.Choice(["map", "glove", "particles"])
 
@@ -24,7 +25,7 @@ def embed(store: str, output: str, **settings: Any) -> None:
     """Write vectors for a corpus's words and phrases."""
     startup.start_numba()
     table = startup.open_store(store).embed(output, **settings)
-    click.echo(f"Wrote {len(table):,} vectors to {output}.", err=True)
+    click.echo(f"Wrote {len(table):,} vectors to {without_credentials(output)}.", err=True)
 
 
 @click.command()
@@ -43,5 +44,5 @@ def neighbours(
     from setphrase.cli.output import write_rows
 
     startup.start_numba()
-    rows = startup.open_store(store).neighbours(phrase, method=method, top=top or None)
+    rows = startup.open_store(store).neighbours(phrase, method=method, top=top)
     write_rows(rows, form, output)

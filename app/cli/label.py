@@ -15,9 +15,10 @@ from setphrase.corpus.reading.options import ReadOptions
 
 if TYPE_CHECKING:
     from setphrase.api.progress import BadRecordLog
-    from setphrase.models.identifier.labeller import Labelled, Labeller
+    from setphrase.models.identifier.tagger import Labelled
+    from setphrase.pipeline.labeller import Labeller
 
-_FORMATS = ("text", "jsonl", "cupt", "html", "tokens")
+_FORMATS = ("text", "jsonl", "cupt", "html", "tokens", "csv", "parquet")
 
 
 @click.command()
@@ -55,12 +56,11 @@ def label(
     if not inputs and text is None and sys.stdin.isatty():
         raise click.UsageError("Give INPUT, - or --text.")
     startup.start_numba()
-    startup.start_decoding()
     from setphrase.api.progress import BadRecordLog
-    from setphrase.cli.markup import render
-    from setphrase.cli.output import choose_format, destination
+    from setphrase.cli.markup import render, span_rows
+    from setphrase.cli.output import choose_format, destination, write_rows
     from setphrase.corpus.tokens.spelling import encodable
-    from setphrase.models.identifier.labeller import Labeller
+    from setphrase.pipeline.labeller import Labeller
 
     labeller = Labeller(model, store=store, lexicon=lexicon, **options.given(threshold=threshold))
     is_terminal = output is None and sys.stdout.isatty()
@@ -72,6 +72,9 @@ def label(
         batches = _from_pipe(labeller, read_options, bad_records)
     else:
         batches = _from_files(labeller, inputs or ("-",), read_options, bad_records, output)
+    if form in ("csv", "parquet"):
+        write_rows(span_rows(_checked(batches, bad_records)), form, output)
+        return
     with destination(output) as stream:
         in_colour = is_terminal and not os.environ.get("NO_COLOR")
         for content in render(_checked(batches, bad_records), form, in_colour=in_colour):
@@ -115,9 +118,9 @@ def _from_files(
     output: str | None,
 ) -> Iterator["Labelled"]:
     from setphrase.api.progress import progress_bar
+    from setphrase.core.executor import usable_cores
     from setphrase.corpus.reading.formats import read_source
     from setphrase.corpus.reading.sources import find_sources
-    from setphrase.models.crew import usable_cores
 
     with find_sources(inputs) as sources:
         if output and Path(output).resolve() in {source.path for source in sources}:

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from setphrase.cli import embed, label, live, models, queries, scan, startup
-from setphrase.corpus.errors import SetphraseError
+from setphrase.core.errors import SetphraseError, without_credentials
 
 
 @contextmanager
@@ -38,7 +38,10 @@ class _Commands(click.Group):
             # Click ends quietly on this one.
             raise
         except OSError as error:
-            raise click.ClickException(str(error)) from error
+            raise click.ClickException(without_credentials(str(error))) from error
+        except click.ClickException as error:
+            error.message = without_credentials(error.message)
+            raise
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
@@ -48,6 +51,8 @@ class _Commands(click.Group):
     cls=_Commands,
     commands=[
         scan.scan,
+        scan.remove,
+        scan.repair,
         queries.phrases,
         queries.count,
         queries.kwic,

@@ -1,22 +1,24 @@
-"""Labelled documents as JSON Lines, marked text, cupt, HTML or joined tokens."""
+"""Labelled documents as JSON Lines, marked text, cupt, HTML, joined tokens or a table."""
 
 import html
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import click
 import orjson
 
 from setphrase.cli.output import printable
-from setphrase.corpus.conll import ConllSentence, parse_conll
-from setphrase.models.identifier.labeller import Labelled
+from setphrase.corpus.conll import COLUMNS, MWE_COLUMN, ConllSentence, parse_conll
 from setphrase.models.identifier.spans import LabelledDocument
+from setphrase.models.identifier.tagger import Labelled
 from setphrase.report.highlight import COLOURS, LEGEND, STYLE, highlighted, stretches
 
-_CUPT_HEADER = (
-    "# global.columns = ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC PARSEME:MWE\n"
-)
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+_CUPT_HEADER = f"# global.columns = {' '.join(COLUMNS)} {MWE_COLUMN}\n"
 _HTML_HEADER = f"""<!doctype html>
 <meta charset="utf-8">
 <title>setphrase</title>
@@ -42,6 +44,27 @@ def render(batches: Iterable[Labelled], form: str, *, in_colour: bool) -> Iterat
         else:
             yield "".join(_text(record, in_colour) for record in batch.records()).encode()
         header = ""
+
+
+def span_rows(batches: Iterable[Labelled]) -> "pa.RecordBatchReader":
+    """A row a span. `match` is its text, with … for each gap."""
+    import pyarrow as pa
+
+    texts = dict.fromkeys(["match", "phrase", "kind"], pa.string())
+    schema = pa.schema(
+        {"id": pa.string(), "start": pa.int64(), "end": pa.int64(), **texts}
+        | {"score": pa.float64(), "source": pa.string(), "model": pa.string()}
+    )
+
+    def rows(batch: Labelled) -> list[dict[str, object]]:
+        return [
+            {**record, **span, "match": " … ".join(record["text"][a:b] for a, b in span["parts"])}
+            for record in batch.records()
+            for span in record["spans"]
+        ]
+
+    tables = (pa.RecordBatch.from_pylist(rows(batch), schema) for batch in batches)
+    return pa.RecordBatchReader.from_batches(schema, tables)
 
 
 def _coloured(record: LabelledDocument) -> str:
@@ -94,18 +117,25 @@ def _cupt(batch: Labelled) -> Iterator[str]:
         beginning = defaultdict(list)
         for mark in marks:
             beginning[mark.members[0]].append(mark)
-        for sentence, (start, end) in zip(sentences, pairwise(bounds), strict=True):
-            codes = defaultdict(list)
+        name = "_".join((document.id or "text").split())
+        pairs = zip(sentences, pairwise(bounds), strict=True)
+        for place, (sentence, (start, end)) in enumerate(pairs, 1):
+            for row in sentence.rows:
+                row[:] = [*(row + ["_"] * 10)[:10], ""]
+            words = [rows for _, rows in sentence.tokens()]
             own = [mark for token in range(start, end) for mark in beginning.get(token, ())]
             for number, mark in enumerate(own, 1):
-                codes[mark.members[0]].append(f"{number}:{mark.span['kind']}")
-                for member in mark.members[1:]:
-                    codes[member].append(str(number))
+                for at, row in enumerate(row for m in mark.members for row in words[m - start]):
+                    row[10] += f";{number}" if at else f";{number}:{mark.span['kind']}"
             for row in sentence.rows:
-                row[:] = [*(row + ["_"] * 10)[:10], "*"]
-            for token, row in enumerate(sentence.words, start):
-                row[10] = ";".join(codes[token]) or "*"
-            sentence.comments = [c for c in sentence.comments if "global.columns" not in c]
+                row[10] = row[10][1:] or "*"
+            # PARSEME's validator wants both.
+            if sentence.comment("source_sent_id") is None:
+                own_id = "_".join((sentence.comment("sent_id") or f"{name}-{place}").split())
+                sentence.comments.append(f"# source_sent_id = . . {own_id}")
+            if sentence.comment("text") is None:
+                text = document.text[tokens.starts[start] : tokens.ends[end - 1]]
+                sentence.comments.append(f"# text = {' '.join(text.split())}")
             yield str(sentence)
 
 
@@ -115,8 +145,6 @@ def _plain(batch: Labelled, index: int, bounds: list[int]) -> Iterator[ConllSent
     for number, (first, last) in enumerate(pairwise(bounds), 1):
         starts, ends = tokens.starts[first:last].tolist(), tokens.ends[first:last].tolist()
         comments = [f"# newdoc id = {name}"] if number == 1 else []
-        comments.append(f"# source_sent_id = . . {name.replace(' ', '_')}-{number}")
-        comments.append(f"# text = {' '.join(document.text[starts[0] : ends[-1]].split())}")
         rows = [
             [
                 str(at),

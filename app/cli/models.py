@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from setphrase.cli import options
-from setphrase.corpus.errors import SetphraseError
+from setphrase.core.errors import SetphraseError, without_credentials
 
 
 @click.command()
@@ -35,7 +35,7 @@ def train(files: tuple[str, ...], output: str, **settings: Any) -> None:
     from setphrase.api import training
 
     kept = training.train(files, output, progress=True, **settings)
-    click.echo(f"Saved epoch {kept['epoch']} to {output}.", err=True)
+    click.echo(f"Saved epoch {kept['epoch']} to {without_credentials(output)}.", err=True)
 
 
 @click.command()
@@ -68,7 +68,7 @@ def refresh(store: str, output: str, every: str | None, **settings: Any) -> None
     Running stream workers take it up. A version that scores too low is not published.
     """
     from setphrase.api import refreshing
-    from setphrase.corpus.durations import seconds_in
+    from setphrase.core.durations import seconds_in
 
     pause, is_first = seconds_in(every) if every else None, True
     if pause:

@@ -39,7 +39,7 @@ reading = together(
     click.option(
         "--input-format", type=click.Choice(INPUT_FORMATS), help="[default: by extension]"
     ),
-    click.option("--encoding", help="[default: UTF-8, UTF-16 or Windows-1252, detected]"),
+    click.option("--encoding", help="[default: detected]"),
     fields,
 )
 output = click.option("-o", "--output", metavar="FILE", help="Write here instead of to stdout.")
@@ -54,14 +54,14 @@ threshold = click.option(
 lexicon = click.option("--lexicon", metavar="FILE", help="Phrases that you accept or reject.")
 store_phrases = click.option("--store", metavar="STORE", help="Mark this corpus's phrases too.")
 address = click.option("--address", metavar="RAY", help="Join this Ray cluster.")
-crew = together(
+executor = together(
     click.option("--workers", type=POSITIVE, help="Ray actors; 1 stays in this process."), address
 )
 counting = together(
     click.option(
         "-o", "--output", "store", metavar="STORE", required=True, help="Made, or added to."
     ),
-    crew,
+    executor,
     click.option("--label/--no-label", default=True, help="Mark expressions with the model."),
     model,
     click.option("--lang", metavar="CODE", help="The language of a new store.  [default: en]"),

@@ -11,11 +11,12 @@ from typing import IO, Any
 import orjson
 
 from setphrase.cli.options import ROW_FORMATS
-from setphrase.corpus.errors import SetphraseError
-from setphrase.corpus.files import whole_file
-from setphrase.corpus.locations import locate
+from setphrase.core.errors import SetphraseError
+from setphrase.core.files import whole_file
+from setphrase.core.paths import locate
 
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]|\r(?!\n)")
+_BATCH_ROWS = 2**16
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -51,7 +52,10 @@ def row_limit(top: int | None, default: int, form: str | None, output: str | Non
 def write_rows(
     table: Any, form: str | None, output: str | None, on_screen: Collection[str] = ()
 ) -> None:
-    """on_screen: the columns that an aligned table has room for, if not all."""
+    """table: Arrow's, or for CSV and Parquet a reader of its batches.
+    on_screen: the columns that an aligned table has room for, if not all.
+    """
+    batches = table.to_reader(_BATCH_ROWS) if hasattr(table, "to_reader") else table
     form = choose_format(form, output, ROW_FORMATS, "table")
     if form == "parquet" and output is None and sys.stdout.isatty():
         raise SetphraseError("Parquet is binary. Name a file with -o.")
@@ -59,19 +63,22 @@ def write_rows(
         if form == "parquet":
             import pyarrow.parquet as pq
 
-            pq.write_table(table, stream)
+            with pq.ParquetWriter(stream, table.schema) as writer:
+                for batch in batches:
+                    writer.write_batch(batch)
         elif form == "table":
             shown = [name for name in table.column_names if name in on_screen or not on_screen]
             stream.write(_aligned(table.select(shown)).encode())
         else:
             if form == "csv":
-                stream.write(_csv([table.column_names]))
-            for batch in table.to_batches(10_000):
+                stream.write(_csv([table.schema.names]))
+            for batch in batches:
                 rows = batch.to_pylist()
                 if form == "csv":
                     stream.write(_csv([map(_flat, row.values()) for row in rows]))
                 else:
                     stream.writelines(orjson.dumps(row) + b"\n" for row in rows)
+                stream.flush()
 
 
 def _flat(cell: Any) -> Any:

@@ -61,7 +61,7 @@ def count(store: str, phrase: tuple[str, ...], form: str | None, output: str | N
 @click.option("--vs", metavar="OTHER_STORE", help="List what sets this corpus apart from another.")
 @click.option("--vs-group", metavar="NAME", help="Compare with this group.")
 @options.lexicon
-@options.crew
+@options.executor
 @options.rows
 def phrases(
     store: str, top: int | None, form: str | None, output: str | None, **filters: Any

@@ -2,9 +2,7 @@
 
 import atexit
 import gc
-import logging
 import sys
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.abc import MetaPathFinder
@@ -88,12 +86,3 @@ def _announce_compiling() -> None:
             pass
 
     event.register("numba:compile", Announcer())
-
-
-def start_decoding() -> None:
-    """Beautiful Soup imports a CSS engine and statistical detectors, and decoding uses neither."""
-    unused = _hidden("soupsieve", "charset_normalizer", "chardet", "cchardet", "lxml", "html5lib")
-    with unused, warnings.catch_warnings(action="ignore"):
-        import bs4  # noqa: F401
-    # It would speak of replacing bytes, though only its verdict on the encoding is used.
-    logging.getLogger("bs4").setLevel(logging.ERROR)

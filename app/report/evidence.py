@@ -4,10 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from setphrase.corpus.arrays import Ints, offsets_of
-from setphrase.models.phrases.concordance import lines_at
-from setphrase.models.phrases.corpus import Corpus
-from setphrase.models.phrases.uses import Spellings, Uses, find_uses
+from setphrase.analysis.corpus import Corpus
+from setphrase.analysis.uses import Spellings, Uses, find_uses, lines_at
+from setphrase.core.arrays import Ints, offsets_of
 
 _WIDTH, _LONGEST_ID, _LONGEST_MATCH = 48, 40, 200
 STRETCHES = 80

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from setphrase.analysis.corpus import Corpus
+from setphrase.analysis.embeddings.particles import particles_of
+from setphrase.analysis.embeddings.terms import default_min_count
+from setphrase.analysis.embeddings.word_map import map_of
+from setphrase.analysis.uses import Spellings, find_uses
 from setphrase.corpus.store.snapshot import Snapshot
 from setphrase.models.embeddings.particles import CONVERGED
-from setphrase.models.embeddings.store_particles import particles_of
-from setphrase.models.embeddings.terms import default_min_count
-from setphrase.models.embeddings.word_map import map_of
-from setphrase.models.phrases.corpus import Corpus
-from setphrase.models.phrases.uses import Spellings, find_uses
 from setphrase.report.evidence import sample_lines
 
 _POINTS, _LINKS, _LONGEST_LABEL = 10_000, 3, 60

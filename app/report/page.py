@@ -12,13 +12,13 @@ import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from setphrase.analysis.corpus import Corpus
+from setphrase.analysis.phrases.saved import inventory_of
+from setphrase.analysis.phrases.selection import with_decisions
+from setphrase.analysis.uses import Spellings
 from setphrase.corpus.documents import ListedPhrase
 from setphrase.corpus.kinds import HIDDEN_KINDS, KINDS
 from setphrase.corpus.store.snapshot import Snapshot
-from setphrase.models.phrases.corpus import Corpus
-from setphrase.models.phrases.saved import inventory_of
-from setphrase.models.phrases.selection import with_decisions
-from setphrase.models.phrases.uses import Spellings
 from setphrase.report.evidence import evidence_for, timeline_of
 from setphrase.report.highlight import COLOURS, LEGEND, STYLE
 from setphrase.report.map_view import convergence_of, map_points

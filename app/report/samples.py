@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
-from setphrase.models.phrases.corpus import Corpus, Part
+from setphrase.analysis.corpus import Corpus, Part
 from setphrase.report.highlight import highlighted
 
 _DOCUMENTS, _CHARACTERS = 8, 1400

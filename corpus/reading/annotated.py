@@ -5,11 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
-from setphrase.corpus.arrays import Floats
-from setphrase.corpus.conll import ConllSentence, parse_conll
-from setphrase.corpus.errors import SetphraseError, UnreadableFileError
+from setphrase.core.arrays import Floats
+from setphrase.core.errors import SetphraseError, UnreadableFileError
+from setphrase.core.paths import Location
+from setphrase.corpus.conll import ConllSentence, Row, in_standard_columns, parse_conll
 from setphrase.corpus.kinds import KINDS, VERBAL_KINDS
-from setphrase.corpus.locations import Location
 from setphrase.corpus.reading.decoding import read_lines
 
 _VERBAL_CATEGORIES = {
@@ -24,7 +24,6 @@ _VERBAL_CATEGORIES = {
 }
 _DIMSUM_TAGS = frozenset("OBIobi")
 
-Row = list[str]
 # Which expressions a file marks. Outside that, an unmarked word says nothing.
 Coverage = Literal["all", "verbal", "none"]
 
@@ -54,7 +53,7 @@ class AnnotatedSentence:
 def read_annotated(path: Location) -> list[AnnotatedSentence]:
     """Read a file, whose format is known by its columns."""
     try:
-        blocks = list(parse_conll(read_lines(path)))
+        blocks = list(in_standard_columns(parse_conll(read_lines(path))))
     except UnreadableFileError as error:
         raise SetphraseError(f"{path} {error}.") from error
     if not blocks:
@@ -133,7 +132,10 @@ def _from_cupt(block: ConllSentence) -> AnnotatedSentence:
                 raise ValueError(f"{code!r} is not an expression code such as 1:VID")
             groups[name].append(index)
             if category:
-                kinds[name] = _kind_of(category)
+                kinds[name] = "" if category == "NotMWE" else _kind_of(category)
+    # PARSEME marks as NotMWE what only looks like an expression.
+    for name in [name for name, kind in kinds.items() if not kind]:
+        del groups[name]
     return replace(_from_conllu(block), expressions=_expressions(groups, kinds), coverage="all")
 
 

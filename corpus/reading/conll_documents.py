@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from setphrase.corpus.conll import parse_conll
+from setphrase.core.errors import UnreadableFileError
+from setphrase.corpus.conll import in_standard_columns, parse_conll
 from setphrase.corpus.documents import (
     DOCUMENT_OVERHEAD,
     MAX_DOCUMENT_SIZE,
@@ -10,7 +11,6 @@ from setphrase.corpus.documents import (
     Document,
     Record,
 )
-from setphrase.corpus.errors import UnreadableFileError
 from setphrase.corpus.reading.decoding import UNDECODED_REASON, has_undecoded_bytes
 from setphrase.corpus.reading.lines import lines_of
 from setphrase.corpus.reading.options import ReadOptions
@@ -29,7 +29,7 @@ def read_conll(source: Source, options: ReadOptions) -> Iterator[Record]:
             texts.clear()
             contents.clear()
 
-    for sentence in parse_conll(lines_of(source, options)):
+    for sentence in in_standard_columns(parse_conll(lines_of(source, options))):
         document_id = sentence.comment("newdoc id") or sentence.comment("newdoc")
         if document_id is not None or not in_document:
             yield from finished()
@@ -47,6 +47,6 @@ def read_conll(source: Source, options: ReadOptions) -> Iterator[Record]:
                 f"has a document over the limit of {MAX_DOCUMENT_SIZE:,} characters: {name}"
             )
         else:
-            texts.append(sentence.text_and_starts()[0])
+            texts.append(sentence.layout()[0])
             contents.append(content)
     yield from finished()

@@ -1,21 +1,42 @@
 """Files as text."""
 
+import bz2
+import gzip
 import io
 import json
 import re
+import sys
+import zlib
 from collections.abc import Iterator
-from typing import BinaryIO, TextIO, cast
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO, TextIO
 
-import pyarrow as pa
-from bs4 import UnicodeDammit
-
+from setphrase.core.errors import SetphraseError, UnreadableFileError
+from setphrase.core.paths import REMOTE_BLOCK, Location
 from setphrase.corpus.documents import MAX_DOCUMENT_SIZE
-from setphrase.corpus.errors import SetphraseError, UnreadableFileError
-from setphrase.corpus.locations import Location
 
-COMPRESSION_SUFFIXES = {".gz": "gzip", ".zst": "zstd", ".zstd": "zstd", ".bz2": "bz2"}
-# Tried in order, after any byte order mark. Statistical detectors misread short texts.
-_ENCODINGS = ["utf-8", "windows-1252"]
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+# Up to the window of `zstd --long=31`.
+_ZSTD: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 31}
+COMPRESSION_SUFFIXES: dict[str, Any] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    **dict.fromkeys((".zst", ".zstd"), lambda file: zstd.open(file, options=_ZSTD)),
+}
+READ_ERRORS = (OSError, EOFError, UnicodeError, zlib.error, zstd.ZstdError)
+# Those that editors save in. Among all that it knows, the detector misreads short texts.
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman", "koi8-r"),
+    *("cp1251", "cp1252", "cp1253", "cp1255", "cp1256", "cp874"),
+    *("gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949"),
+)
+# A word or two can't tell these from Windows-1252.
+_LIKE_WESTERN, _TELLING_SIZE = ("cp1250", "cp1254"), 40
 BYTE_ORDER_MARK = "\ufeff"
 MAX_LINES = 5_000_000
 _SAMPLE_SIZE = 8 * 2**20
@@ -23,11 +44,11 @@ _UNDECODED = re.compile("[\udc80-\udcff]")
 UNDECODED_REASON = "has bytes that don't fit the file's encoding; name it with --encoding"
 
 
-def open_bytes(path: Location) -> BinaryIO:
-    compression = COMPRESSION_SUFFIXES.get(path.suffix.lower())
-    if compression is None:
-        return cast(BinaryIO, path.open("rb"))
-    return cast(BinaryIO, io.BufferedReader(pa.CompressedInputStream(path.open("rb"), compression)))
+@contextmanager
+def open_bytes(path: Location) -> Iterator[BinaryIO]:
+    with path.open("rb") as file:
+        stream: Any = file if isinstance(path, Path) else io.BufferedReader(file, REMOTE_BLOCK)
+        yield COMPRESSION_SUFFIXES.get(path.suffix.lower(), lambda plain: plain)(stream)
 
 
 def _read_up_to(stream: BinaryIO, size: int) -> bytes:
@@ -37,13 +58,20 @@ def _read_up_to(stream: BinaryIO, size: int) -> bytes:
 
 
 def _encoding_of(sample: bytes) -> str:
-    decoded = UnicodeDammit(sample, user_encodings=_ENCODINGS)
-    # Exports leave the odd NUL in text; binary files are full of them.
-    if (decoded.unicode_markup or "").count("\0") > 2 + len(sample) // 1000:
-        raise UnreadableFileError(
-            "is not text in UTF-8, UTF-16 or Windows-1252; if it is text, pass --encoding"
-        )
-    return decoded.original_encoding or "utf-8"
+    # Detectors take UTF-8 with one stray byte for a code page, and so garble all the rest of it.
+    text = sample.decode(errors="ignore")
+    stray, wide = len(sample) - len(text.encode()), len(text) - len(text.encode("ascii", "ignore"))
+    if stray <= 2 * wide and text.count("\0") <= 2 + len(sample) // 1000:
+        return "utf-8"
+    import chardet
+
+    choices = _ENCODINGS + _LIKE_WESTERN * (len(sample) >= _TELLING_SIZE)
+    found = chardet.detect(
+        sample, max_bytes=len(sample), include_encodings=choices, no_match_encoding=None
+    )
+    if not found["encoding"]:
+        raise UnreadableFileError("is not text in a usual encoding; if it is text, pass --encoding")
+    return found["encoding"]
 
 
 def read_bytes(path: Location, advice: str = "") -> bytes:
@@ -70,7 +98,7 @@ def read_lines(path: Location) -> list[str]:
         text = read_text(path, None)
     except UnreadableFileError as error:
         raise SetphraseError(f"{path} {str(error).partition(';')[0]}.") from error
-    except (OSError, UnicodeError, pa.ArrowInvalid) as error:
+    except READ_ERRORS as error:
         reason = getattr(error, "strerror", None) or error
         raise SetphraseError(f"Can't read {path}: {reason}.") from error
     if has_undecoded_bytes(text):
@@ -90,10 +118,12 @@ def encoding_of(path: Location, *, is_json: bool = False) -> str:
     return json.detect_encoding(sample) if is_json else _encoding_of(sample)
 
 
-def open_text(path: Location, encoding: str | None, *, is_json: bool = False) -> TextIO:
+@contextmanager
+def open_text(path: Location, encoding: str | None, *, is_json: bool = False) -> Iterator[TextIO]:
     """A stream in which undecodable bytes survive, for `has_undecoded_bytes` to find."""
     encoding = encoding or encoding_of(path, is_json=is_json)
-    return io.TextIOWrapper(open_bytes(path), encoding, "surrogateescape")
+    with open_bytes(path) as stream, io.TextIOWrapper(stream, encoding, "surrogateescape") as text:
+        yield text
 
 
 def bounded_lines(stream: TextIO) -> Iterator[str]:

@@ -54,7 +54,7 @@ def rows_below(
     header: Header, lines: Iterator[str], file: str
 ) -> Iterator[tuple[int, dict[str, str]] | BadRecord]:
     _, separator, names = header
-    for line, cells, content in _split(lines, separator, header.line + 2):
+    for line, cells, content in _split(lines, separator, len(names), header.line + 2):
         if cells is None:
             yield BadRecord(file, line, "has an unmatched quotation mark", content)
         elif has_undecoded_bytes(content):
@@ -71,8 +71,12 @@ def rows_below(
             yield BadRecord(file, line, reason, content)
 
 
+def _are_rows(lines: list[str], width: int) -> bool:
+    return all(line.count("\t") >= width - 1 for line in (lines[0], lines[-1]))
+
+
 def _split(
-    lines: Iterator[str], separator: str, line: int
+    lines: Iterator[str], separator: str, width: int, line: int
 ) -> Iterator[tuple[int, list[str] | None, str]]:
     """Each record's first line number, cells and text. A stray quote costs only its own line."""
     taken: list[str] = []
@@ -86,6 +90,9 @@ def _split(
     while True:
         try:
             for cells in csv.reader(iter(next_line, ""), delimiter=separator, strict=True):
+                # In a real quoted cell, the first and last lines aren't each a whole row.
+                if separator == "\t" and len(taken) > 1 and _are_rows(taken, width):
+                    raise csv.Error
                 yield line, cells, "".join(taken)
                 line += len(taken)
                 taken.clear()

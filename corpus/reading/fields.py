@@ -1,19 +1,21 @@
 """Records with named fields, from JSON Lines, CSV or Parquet, as documents."""
 
 import sys
-from collections.abc import Iterable, Iterator, Mapping
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import cache, lru_cache
 from itertools import chain, islice
 
+from setphrase.core.errors import SetphraseError, UnreadableFileError
 from setphrase.corpus.documents import MAX_DOCUMENT_SIZE, BadRecord, Document, Record
-from setphrase.corpus.errors import SetphraseError
+from setphrase.corpus.reading.decoding import READ_ERRORS
 from setphrase.corpus.reading.options import ReadOptions
 from setphrase.corpus.reading.sources import Source
 from setphrase.corpus.reading.times import AmbiguousDateError, evident_order, parse_time
 
 # A record's line (or row) and its fields.
 Row = tuple[int, Mapping[str, object]]
-# How many records show which fields a file has and how it writes dates.
+# How many records show which fields a file has.
 _SAMPLE_ROWS, _SAMPLE_BYTES = 10_000, 2**28
 _ROLES = ("text", "id", "time", "group")
 
@@ -28,11 +30,14 @@ def _spelled_as_in(names: tuple[str, ...], fields: tuple[str, ...]) -> tuple[str
     return tuple(f if f in names else by_key.get(field_key(f), f) for f in fields)
 
 
+def _asked(options: ReadOptions) -> dict[str, str | None]:
+    chosen = options.text_field, options.id_field, options.time_field, options.group_field
+    return dict(zip(_ROLES, chosen, strict=True))
+
+
 def resolve_fields(names: Iterable[str], source: Source, options: ReadOptions) -> tuple[str, ...]:
     """The file's own names for the text, id, time and group fields."""
-    present = tuple(dict.fromkeys(names))
-    chosen = options.text_field, options.id_field, options.time_field, options.group_field
-    asked = dict(zip(_ROLES, chosen, strict=True))
+    present, asked = tuple(dict.fromkeys(names)), _asked(options)
     resolved = _spelled_as_in(present, tuple(wanted or role for role, wanted in asked.items()))
     for (role, wanted), name in zip(asked.items(), resolved, strict=True):
         if wanted and name not in present:
@@ -45,41 +50,79 @@ def resolve_fields(names: Iterable[str], source: Source, options: ReadOptions) -
 
 
 def documents_from_rows(
-    rows: Iterator[Row | BadRecord], source: Source, options: ReadOptions
+    rows_of: Callable[[Source, ReadOptions], Iterator[Row | BadRecord]],
+    source: Source,
+    options: ReadOptions,
 ) -> Iterator[Record]:
-    sample = _sample(rows)
-    good = [row[1] for row in sample if not isinstance(row, BadRecord | Exception)]
-    fields = resolve_fields(chain.from_iterable(good), source, options) if good else _ROLES
-    order = options.date_order or evident_order(row.get(fields[2]) for row in good)
-    for row in chain(sample, rows):
+    """Which fields there are and how dates are written are facts of the whole file, not a split."""
+    rows, whole = rows_of(source, options), source._replace(split=None)
+    fields = tuple(wanted or role for role, wanted in _asked(options).items())
+    held: list[Row | BadRecord | Exception] = []
+    if not source.split:
+        held = _until_fields_are_seen(rows, source, options)
+    elif not source.split.start:
+        _until_fields_are_seen(rows_of(whole, options), source, options)
+
+    @cache
+    def date_order() -> str | None:
+        def times() -> Iterator[object]:
+            with suppress(*READ_ERRORS, UnreadableFileError):
+                good = (row for row in rows_of(whole, options) if not isinstance(row, BadRecord))
+                yield from (_values(row[1], fields)[2] for row in good)
+
+        return options.date_order or evident_order(times())
+
+    for row in chain(held, rows):
         if isinstance(row, Exception):
             raise row
-        yield row if isinstance(row, BadRecord) else _document(row, fields, order, source)
+        yield (
+            row
+            if isinstance(row, BadRecord)
+            else _document(row, fields, date_order, source, bool(options.date_order))
+        )
 
 
-def _sample(rows: Iterator[Row | BadRecord]) -> list[Row | BadRecord | Exception]:
-    """A failure is held back, so that the records before it are still delivered."""
-    sample: list[Row | BadRecord | Exception] = []
-    size = 0
+def _until_fields_are_seen(
+    rows: Iterator[Row | BadRecord], source: Source, options: ReadOptions
+) -> list[Row | BadRecord | Exception]:
+    """The rows that it took. A failure is held back, so that those before it are still read."""
+    taken: list[Row | BadRecord | Exception] = []
+    names: dict[str, object] = {}
+    wanted, size, is_read = {field_key(name) for name in _asked(options).values() if name}, 0, False
     try:
         for row in islice(rows, _SAMPLE_ROWS):
-            sample.append(row)
+            taken.append(row)
             size += sum(map(sys.getsizeof, row if isinstance(row, BadRecord) else row[1].values()))
-            if size > _SAMPLE_BYTES:
+            if not isinstance(row, BadRecord):
+                names, is_read = names | dict.fromkeys(row[1]), True
+                wanted -= {*map(field_key, row[1])}
+            if not wanted or size > _SAMPLE_BYTES:
                 break
-    except (OSError, UnicodeError, SetphraseError) as error:
-        sample.append(error)
-    return sample
+    except (*READ_ERRORS, SetphraseError) as error:
+        taken.append(error)
+    if is_read:
+        resolve_fields(names, source, options)
+    return taken
+
+
+def _values(row: Mapping[str, object], fields: tuple[str, ...]) -> list[object]:
+    # Records that came from several exports may differ in the case of their names.
+    return list(map(row.get, _spelled_as_in(tuple(row), fields)))
 
 
 def _label(value: object) -> str | None:
     return None if value is None else str(value).strip() or None
 
 
-def _document(row: Row, fields: tuple[str, ...], date_order: str | None, source: Source) -> Record:
+def _document(
+    row: Row,
+    fields: tuple[str, ...],
+    date_order: Callable[[], str | None],
+    source: Source,
+    is_stated: bool,
+) -> Record:
     line, values = row
-    # Records that came from several exports may differ in the case of their names.
-    text, name, time, group = map(values.get, _spelled_as_in(tuple(values), fields))
+    text, name, time, group = _values(values, fields)
     if not isinstance(text, str):
         problem = "is missing" if text is None else "is not a string"
         return BadRecord(source.name, line, f"{fields[0]!r} {problem}", str(values))
@@ -88,12 +131,12 @@ def _document(row: Row, fields: tuple[str, ...], date_order: str | None, source:
             source.name, line, f"is over the limit of {MAX_DOCUMENT_SIZE:,} characters"
         )
     try:
-        moment = None if time is None else parse_time(time, date_order)
+        moment = None if time is None else parse_time(time, date_order, is_stated=is_stated)
     except ValueError:
         return BadRecord(source.name, line, f"{str(time)[:60]!r} is not a date", str(values))
     except AmbiguousDateError as error:
         raise SetphraseError(
-            f"{source.name}:{line}: the date {time!r} could begin with the day or the month. "
+            f"{source.name}:{line}: the date {time!r} {error}. "
             "Pass --date-order dmy or --date-order mdy."
         ) from error
     return Document(

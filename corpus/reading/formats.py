@@ -7,11 +7,12 @@ from contextlib import suppress
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from setphrase.core.errors import UnreadableFileError
 from setphrase.corpus.documents import MAX_DOCUMENT_SIZE, BadRecord, Document, Record
-from setphrase.corpus.errors import UnreadableFileError
 from setphrase.corpus.reading.conll_documents import read_conll
 from setphrase.corpus.reading.decoding import (
     COMPRESSION_SUFFIXES,
+    READ_ERRORS,
     UNDECODED_REASON,
     encoding_of,
     has_undecoded_bytes,
@@ -34,14 +35,14 @@ _FORMAT_BY_SUFFIX = {
     ".csv": "csv",
 }
 # Encodings in which a line feed is always the one byte.
-_BYTEWISE = ("ascii", "utf-8", "utf-8-sig", "cp1252", "iso8859-1")
+_BYTEWISE = ("ascii", "utf-8", "cp125", "iso8859", "mac-roman")
 
 
 def read_source(source: Source, options: ReadOptions) -> Iterator[Record]:
     """A file that breaks off or isn't text ends with a bad record that has no line."""
     try:
         yield from _READERS[options.input_format or _format_of(source)](source, options)
-    except (OSError, UnicodeError, UnreadableFileError, pa.ArrowInvalid) as error:
+    except (*READ_ERRORS, UnreadableFileError, pa.ArrowInvalid) as error:
         reason = getattr(error, "strerror", None) or str(error)
         is_ours = isinstance(error, UnreadableFileError)
         yield BadRecord(source.name, None, reason if is_ours else f"can't be read: {reason}")
@@ -67,7 +68,7 @@ def splits_of(source: Source, options: ReadOptions, size: int) -> list[Source]:
     # Reading it whole will say what is wrong.
     with suppress(OSError, UnreadableFileError), open_bytes(source.path) as stream:
         encoding = options.encoding or encoding_of(source.path, is_json=form == "jsonl")
-        while codecs.lookup(encoding).name in _BYTEWISE and (block := stream.read(size)):
+        while codecs.lookup(encoding).name.startswith(_BYTEWISE) and (block := stream.read(size)):
             block += stream.readline(MAX_DOCUMENT_SIZE)
             splits.append(source._replace(size=len(block), split=Split(start, line, encoding)))
             start, line = start + len(block), line + block.count(b"\n")
@@ -93,16 +94,22 @@ def _plain_text(source: Source, options: ReadOptions) -> Iterator[Record]:
             yield Document(f"{source.name}:{number}", line.rstrip("\n"), None, source.group)
 
 
+def _in_microseconds(field: pa.Field) -> pa.Field:
+    """pandas writes nanoseconds, which Python's times can't hold."""
+    is_time = pa.types.is_timestamp(field.type)
+    return field.with_type(pa.timestamp("us", field.type.tz)) if is_time else field
+
+
 def _parquet_rows(source: Source, options: ReadOptions) -> Iterator[Row]:
     with open_bytes(source.path) as stream:
-        file = pq.ParquetFile(
-            stream if stream.seekable() else pa.BufferReader(read_bytes(source.path))
-        )
+        is_packed = source.path.suffix.lower() in COMPRESSION_SUFFIXES
+        file = pq.ParquetFile(pa.BufferReader(read_bytes(source.path)) if is_packed else stream)
         names = file.schema_arrow.names
         columns = list({*resolve_fields(names, source, options)} & {*names})
         number = 1
         for batch in file.iter_batches(1024, columns=columns):
-            yield from enumerate(batch.to_pylist(), number)
+            schema = pa.schema(map(_in_microseconds, batch.schema))
+            yield from enumerate(batch.cast(schema, safe=False).to_pylist(), number)
             number += len(batch)
 
 
@@ -110,7 +117,7 @@ Reader = Callable[[Source, ReadOptions], Iterator[Record]]
 
 
 def _with_fields(rows: Callable[[Source, ReadOptions], Iterator[Row | BadRecord]]) -> Reader:
-    return lambda source, options: documents_from_rows(rows(source, options), source, options)
+    return lambda source, options: documents_from_rows(rows, source, options)
 
 
 def _delimited(separator: str) -> Reader:

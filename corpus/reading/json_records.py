@@ -6,10 +6,11 @@ from contextlib import suppress
 
 import orjson
 
+from setphrase.core.errors import UnreadableFileError
 from setphrase.corpus.documents import MAX_DOCUMENT_SIZE, BadRecord
-from setphrase.corpus.errors import UnreadableFileError
 from setphrase.corpus.reading.decoding import (
     BYTE_ORDER_MARK,
+    READ_ERRORS,
     UNDECODED_REASON,
     has_undecoded_bytes,
     open_text,
@@ -29,7 +30,7 @@ def _json_row(source: Source, line: int, value: object) -> Row | BadRecord:
 
 
 def json_beginning(source: Source, encoding: str | None) -> str:
-    with suppress(OSError, UnicodeError), open_text(source.path, encoding, is_json=True) as stream:
+    with suppress(*READ_ERRORS), open_text(source.path, encoding, is_json=True) as stream:
         return stream.read(1000).lstrip(f"{BYTE_ORDER_MARK} \t\n")
     return ""
 

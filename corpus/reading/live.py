@@ -5,8 +5,8 @@ import io
 from collections.abc import Iterator
 from pathlib import Path
 
+from setphrase.core.errors import SetphraseError
 from setphrase.corpus.documents import MAX_DOCUMENT_SIZE, BadRecord, Document, Record
-from setphrase.corpus.errors import SetphraseError
 from setphrase.corpus.reading.decoding import has_undecoded_bytes
 from setphrase.corpus.reading.fields import documents_from_rows
 from setphrase.corpus.reading.json_records import json_line
@@ -47,8 +47,9 @@ def message_record(text: str, origin: str, number: int, options: ReadOptions) ->
     if (options.input_format or ("jsonl" if text.lstrip()[:1] == "{" else "text")) == "text":
         return Document(f"{origin}:{number}", text)
     source = Source(_NOWHERE, origin, "pipe:", 0)
+    rows = [json_line(source, number, text)]
     try:
-        return next(documents_from_rows(iter([json_line(source, number, text)]), source, options))
+        return next(documents_from_rows(lambda *_: iter(rows), source, options))
     except SetphraseError as error:
         reason = str(error).removeprefix(origin).removeprefix(f":{number}:").strip()
         return BadRecord(origin, number, reason, text)

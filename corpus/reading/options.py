@@ -4,7 +4,7 @@ import codecs
 from dataclasses import astuple, dataclass
 from functools import cached_property
 
-from setphrase.corpus.errors import SetphraseError
+from setphrase.core.errors import SetphraseError
 
 INPUT_FORMATS = ("text", "jsonl", "csv", "tsv", "parquet", "conllu")
 DATE_ORDERS = ("dmy", "mdy")

@@ -2,10 +2,10 @@
 
 import re
 
+from setphrase.core.errors import SetphraseError
+from setphrase.core.paths import Location
 from setphrase.corpus.documents import BadRecord, ListedPhrase
-from setphrase.corpus.errors import SetphraseError
 from setphrase.corpus.kinds import KINDS
-from setphrase.corpus.locations import Location
 from setphrase.corpus.reading.decoding import read_lines
 from setphrase.corpus.reading.delimited import HEADER_LINES, find_header, rows_below
 from setphrase.corpus.reading.fields import field_key

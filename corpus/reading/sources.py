@@ -10,12 +10,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from setphrase.corpus.errors import SetphraseError
-from setphrase.corpus.locations import Location, PathLike, RemotePath, locate
+from setphrase.core.errors import SetphraseError
+from setphrase.core.paths import REMOTE_BLOCK, Location, PathLike, locate
 from setphrase.corpus.reading.options import ReadOptions
 from setphrase.corpus.store.manifest import MANIFEST_NAME
+
+if TYPE_CHECKING:
+    from setphrase.core.remote import RemotePath
 
 STDIN = "-"
 _BLOCK = 2**16
@@ -53,7 +56,7 @@ class Source(NamedTuple):
 def _digest(path: Location, salt: str) -> str:
     digest = hashlib.sha256(salt.encode())
     with path.open("rb", buffering=0) as stream:
-        while block := stream.read(_BLOCK):
+        while block := stream.read(_BLOCK if isinstance(path, Path) else REMOTE_BLOCK):
             digest.update(block)
     return digest.hexdigest()[:32]
 
@@ -64,7 +67,7 @@ def find_sources(inputs: Iterable[PathLike]) -> Iterator[list[Source]]:
     with tempfile.TemporaryDirectory(prefix="setphrase-") as spool:
         sources: dict[str, Source] = {}
         for given in inputs:
-            if isinstance(remote := locate(given), RemotePath):
+            if not isinstance(remote := locate(given), Path):
                 given, found = str(remote), list(_listed(remote))
             else:
                 given = given if isinstance(given, str) else str(given)
@@ -102,18 +105,17 @@ def _expand(given: str, spool: Path) -> Iterator[Source]:
         raise SetphraseError(f"No such file or folder: {given}")
 
 
-def _listed(given: RemotePath) -> Iterator[Source]:
+def _listed(given: "RemotePath") -> Iterator[Source]:
     """A file, or the files below a folder; a last part with `*` chooses among them by name."""
     folder, pattern = (given.parent, given.name) if "*" in given.name else (given, "*")
     if folder.is_file():
-        system, path = folder.resolved()
-        yield Source(folder, str(folder), str(folder), system.get_file_info(path).size)
+        yield Source(folder, str(folder), str(folder), folder.stat().st_size)
         return
-    entries = [(PurePosixPath(name), info) for name, info in folder.entries(recursive=True)]
+    entries = [(PurePosixPath(name), info) for name, info in sorted(folder.list_files().items())]
     stores = {name.parent for name, _ in entries if name.name == MANIFEST_NAME}
     for name, info in entries:
         is_hidden = any(part.startswith(".") for part in name.parts) or stores & {*name.parents}
-        if info.is_file and fnmatchcase(name.parts[0], pattern) and not is_hidden:
+        if fnmatchcase(name.parts[0], pattern) and not is_hidden:
             file, group = folder / str(name), "/".join(name.parts[:-1]) or None
             yield Source(file, str(file), str(file), info.size, group)
 

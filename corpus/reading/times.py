@@ -2,7 +2,8 @@
 
 import re
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 
 _DAY_AND_MONTH = re.compile(r"(\d{1,2})([-/. ])(\d{1,2})\2(?:\d{4}|\d{2})(?!\d)")
@@ -13,26 +14,36 @@ _US_ZONES = {
     for zone, hours in zip("ECMP", range(-5, -9, -1), strict=True)
     for season in "SD"
 }
+# Runs of digits that spell a date, by their length. Earlier or later years are taken as Unix time.
+_COMPACT = {6: "%Y%m", 8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
+_YEAR_AND_MONTH = re.compile(r"([12]\d{3})[.,](0[1-9]|1[0-2])")
+# March 1973. A smaller number is far more often a serial number or some other form of date.
+_LEAST_UNIX_TIME = 1e8
 
 
 class AmbiguousDateError(Exception):
-    """Either number could be the day."""
+    """It can't be told whether the day or the month comes first."""
 
 
 def evident_order(values: Iterable[object]) -> str | None:
-    """Whether the day or the month comes first, if these dates show it and agree."""
-    orders = set()
+    """That of the first date that shows it. Failing one, dates with dots begin with the day."""
+    order = None
     for value in values:
         if isinstance(value, str) and (match := _DAY_AND_MONTH.match(value.strip())):
-            if int(match[3]) > 12:
-                orders.add("mdy")
-            elif int(match[1]) > 12 or match[2] == ".":
-                orders.add("dmy")
-    return orders.pop() if len(orders) == 1 else None
+            if (int(match[1]) > 12) != (int(match[3]) > 12):
+                return "dmy" if int(match[1]) > 12 else "mdy"
+            order = "dmy" if match[2] == "." else order
+    return order
 
 
-def parse_time(value: object, order: str | None) -> datetime | None:
-    """A time without a zone is taken as UTC. Raises ValueError for what isn't a time."""
+def parse_time(
+    value: object, order: Callable[[], str | None] | None = None, *, is_stated: bool = False
+) -> datetime | None:
+    """A time without a zone is taken as UTC. Raises ValueError for what isn't a time.
+
+    order: gives "dmy" or "mdy" for the value's file, and is called only if that matters.
+    is_stated: the user gave that order, so a date against it is simply wrong.
+    """
     try:
         if isinstance(value, datetime):
             time = value
@@ -41,45 +52,57 @@ def parse_time(value: object, order: str | None) -> datetime | None:
         elif value is None or not (text := str(value).strip()):
             return None
         elif _NUMBER.fullmatch(text):
-            time = _from_number(float(text.replace(",", ".")))
+            time = _from_number(text)
         else:
-            time = _from_text(text, order)
+            time = _from_text(text, _is_day_first(text, order, is_stated))
         return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
     except (ArithmeticError, OSError, RuntimeWarning) as error:
         raise ValueError(value) from error
 
 
-def _from_number(number: float) -> datetime:
+def _from_number(text: str) -> datetime:
+    if match := _YEAR_AND_MONTH.fullmatch(text):
+        return datetime(int(match[1]), int(match[2]), 1)
+    number = float(text.replace(",", "."))
     if number.is_integer() and 1000 <= number < 3000:
         return datetime(int(number), 1, 1)
     if 10_000 <= number < 100_000:
         return _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400))
-    if 1e7 <= number < 3e7:
-        return datetime.strptime(str(int(number)), "%Y%m%d")
-    if 1e13 <= number < 3e13:
-        return datetime.strptime(str(int(number)), "%Y%m%d%H%M%S")
+    digits = str(int(number)) if number.is_integer() else ""
+    if len(digits) in _COMPACT and ("19" if len(digits) in (10, 12) else "1") <= digits < "21":
+        with suppress(ValueError):
+            return datetime.strptime(digits, _COMPACT[len(digits)])
+    if abs(number) < _LEAST_UNIX_TIME:
+        raise ValueError(text)
     # Unix time may be in milliseconds, microseconds or nanoseconds.
     number /= 1000 ** sum(abs(number) >= least for least in (1e11, 1e14, 1e17))
     return datetime.fromtimestamp(number, UTC)
 
 
-def _from_text(text: str, order: str | None) -> datetime:
-    try:
+def _is_day_first(text: str, order: Callable[[], str | None] | None, is_stated: bool) -> bool:
+    match = _DAY_AND_MONTH.match(text)
+    if not match or int(match[1]) == int(match[3]):
+        return False
+    known = order() if order else evident_order([text])
+    if min(int(match[1]), int(match[3])) > 12:
+        raise ValueError(text)
+    if not known:
+        raise AmbiguousDateError("could begin with the day or the month")
+    if int(match[3 if known == "dmy" else 1]) > 12 >= int(match[1 if known == "dmy" else 3]):
+        raise (
+            ValueError(text) if is_stated else AmbiguousDateError("is in another order than others")
+        )
+    return known == "dmy"
+
+
+def _from_text(text: str, is_day_first: bool) -> datetime:
+    with suppress(ValueError):
         return datetime.fromisoformat(text)
-    except ValueError:
-        pass
     from dateutil import parser
 
-    match = _DAY_AND_MONTH.match(text)
-    order = order or evident_order([text])
-    if match and order is None and int(match[1]) != int(match[3]):
-        raise AmbiguousDateError(text)
     with warnings.catch_warnings(action="error", category=parser.UnknownTimezoneWarning):
         time = parser.parse(
-            text,
-            default=datetime(1, 1, 1),
-            dayfirst=bool(match) and order == "dmy",
-            tzinfos=_US_ZONES,
+            text, default=datetime(1, 1, 1), dayfirst=is_day_first, tzinfos=_US_ZONES
         )
     if time.year == 1:
         raise ValueError(text)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, fields
 import numpy as np
 import pyarrow as pa
 
-from setphrase.corpus.arrays import Ints, owners_of
-from setphrase.corpus.store.array_files import write_arrays
+from setphrase.core.arrays import Ints, owners_of
+from setphrase.corpus.store.array_files import as_one_row, write_uncompressed
 
 # Two tokens that aren't words. A phrase crosses neither; a window crosses punctuation.
 SENTENCE_END, PUNCTUATION, FIRST_WORD = 0, 1, 2
@@ -42,7 +42,7 @@ class Index:
             getattr(self, name).setflags(write=False)
 
     def write(self, sink: pa.NativeFile) -> None:
-        write_arrays(sink, {field.name: getattr(self, field.name) for field in fields(self)})
+        write_uncompressed(sink, as_one_row({f.name: getattr(self, f.name) for f in fields(self)}))
 
     @classmethod
     def map(cls, content: pa.Buffer) -> "Index":

@@ -4,8 +4,9 @@ import json
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
-from setphrase.corpus.errors import SetphraseError
-from setphrase.corpus.locations import Location
+from setphrase.core.errors import SetphraseError
+from setphrase.core.files import checksum
+from setphrase.core.paths import Location
 
 FORMAT_VERSION = 1
 MANIFEST_NAME = "setphrase-store.json"
@@ -18,6 +19,9 @@ WEIGHT_SCALE = 2520
 COUNT_TABLES = ("words", "ngrams", "pairs")
 SEGMENT_TABLES = ("documents", "sources", "index")
 TABLES = (*COUNT_TABLES, *SEGMENT_TABLES, "spans", "particles")
+# Every other table can be made again from these.
+PRIMARY_TABLES = ("documents", "sources")
+RESTORE = "Restore it from a backup, or scan the corpus into a new store."
 
 
 def file_of(table: str, name: str) -> str:
@@ -79,6 +83,10 @@ class Manifest:
     offsets: dict[str, int] = field(default_factory=dict)
     # Once there are particles, every later commit moves them.
     particles: str | None = None
+    # For each topic, the ids of its cluster and of itself, which change if it is made again.
+    topic_ids: dict[str, str] = field(default_factory=dict)
+    # By file. A store from before there were checksums gets them from its next writer.
+    checksums: dict[str, str] = field(default_factory=dict)
 
     def names_in(self, table: str) -> list[str]:
         """Of a count table's files."""
@@ -100,27 +108,43 @@ class Manifest:
 
     def to_json(self) -> str:
         content = {"format": FORMAT_VERSION, **asdict(self), "files": sorted(self.files())}
-        return json.dumps(content, indent=1)
+        return json.dumps(content | {"checksum": checksum(json.dumps(content).encode())}, indent=1)
 
     @classmethod
     def read(cls, store: Location) -> "Manifest":
-        try:
-            content = json.loads((store / MANIFEST_NAME).read_bytes())
-            if content["format"] > FORMAT_VERSION:
+        """On an object store, a read that meets a commit can get part of each manifest."""
+        previous = None
+        while True:
+            try:
+                text = (store / MANIFEST_NAME).read_bytes()
+                return cls._parse(json.loads(text), store)
+            except (FileNotFoundError, NotADirectoryError) as error:
                 raise SetphraseError(
-                    f"{store} has store format {content['format']}, and this setphrase reads up to "
-                    f"{FORMAT_VERSION}. Upgrade setphrase."
-                )
-            plain = {field.name: content[field.name] for field in fields(cls)}
-            nested: dict[str, Any] = {
-                "settings": Settings(**content["settings"]),
-                "segments": [Segment(**segment) for segment in content["segments"]],
-                "runs": [Run(**run) for run in content["runs"]],
-            }
-            return cls(**plain | nested)
-        except (FileNotFoundError, NotADirectoryError) as error:
+                    f"{store} is not a store. Make one with: setphrase scan INPUT -o {store}"
+                ) from error
+            except (KeyError, TypeError, ValueError) as error:
+                if text == previous:
+                    raise SetphraseError(
+                        f"{store / MANIFEST_NAME} is damaged: {error!r}. {RESTORE}"
+                    ) from error
+                previous = text
+
+    @classmethod
+    def _parse(cls, content: dict[str, Any], store: Location) -> "Manifest":
+        if content["format"] > FORMAT_VERSION:
             raise SetphraseError(
-                f"{store} is not a store. Make one with: setphrase scan INPUT -o {store}"
-            ) from error
-        except (KeyError, TypeError, ValueError) as error:
-            raise SetphraseError(f"{store / MANIFEST_NAME} is damaged: {error!r}") from error
+                f"{store} has store format {content['format']}, and this setphrase reads up to "
+                f"{FORMAT_VERSION}. Upgrade setphrase."
+            )
+        if "checksums" in content or "checksum" in content:
+            if content.pop("checksum") != checksum(json.dumps(content).encode()):
+                raise ValueError("it doesn't match its checksum")
+        else:
+            content |= {"topic_ids": {}, "checksums": {}}
+        plain = {field.name: content[field.name] for field in fields(cls)}
+        nested: dict[str, Any] = {
+            "settings": Settings(**content["settings"]),
+            "segments": [Segment(**segment) for segment in content["segments"]],
+            "runs": [Run(**run) for run in content["runs"]],
+        }
+        return cls(**plain | nested)

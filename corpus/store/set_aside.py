@@ -3,8 +3,8 @@
 import json
 from typing import IO
 
+from setphrase.core.paths import Location
 from setphrase.corpus.documents import BadRecord
-from setphrase.corpus.locations import Location
 
 
 class SetAside:

@@ -1,28 +1,47 @@
 """Reads a store as one commit left it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from functools import reduce
+from functools import lru_cache, reduce
+from pathlib import Path
 from typing import TypeVar
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from setphrase.corpus.errors import SetphraseError
-from setphrase.corpus.files import whole_file
-from setphrase.corpus.locations import Location, arrow_file, mapped
+from setphrase.core.errors import SetphraseError
+from setphrase.core.files import checksum
+from setphrase.core.locks import read_lock
+from setphrase.core.paths import Location, downloaded, mapped
+from setphrase.corpus.documents import Document
 from setphrase.corpus.store.index import Index
-from setphrase.corpus.store.manifest import Manifest, Segment, file_of
-from setphrase.corpus.store.schemas import SCHEMAS
+from setphrase.corpus.store.manifest import PRIMARY_TABLES, RESTORE, Manifest, Segment, file_of
+from setphrase.corpus.store.retirement import marker_of, retired_path
+from setphrase.corpus.store.schemas import SCHEMAS, Stretch, documents_of, stretches_of
 
 Result = TypeVar("Result")
-_CACHE = "cache"
 
 
 class DamagedStoreError(SetphraseError):
     pass
+
+
+@lru_cache(maxsize=2**14)
+def _checksum_of(path: Location, version: object) -> str:
+    """A process reads a file through only once, unless it has since been touched."""
+    return checksum(mapped(path))
+
+
+def _verified(path: Location, expected: str | None) -> pa.Buffer:
+    version = path.stat().st_ctime_ns if isinstance(path, Path) else None
+    if expected and _checksum_of(path, version) != expected:
+        # So that a file that is then restored is read again.
+        _checksum_of.cache_clear()
+        downloaded.cache_clear()
+        raise OSError("it doesn't match its checksum")
+    return mapped(path)
 
 
 @dataclass(frozen=True)
@@ -34,51 +53,43 @@ class Snapshot:
     def latest(cls, path: Location) -> "Snapshot":
         return cls(path, Manifest.read(path))
 
-    @contextmanager
-    def _opening(self, table: str, name: str) -> Iterator[Location]:
-        path = self.path / file_of(table, name)
+    def pinned(self) -> AbstractContextManager[None]:
+        """Meanwhile no writer deletes this commit's files."""
+        return read_lock(marker_of(self.path, self.manifest))
+
+    def load(self, file: str, parse: Callable[[pa.Buffer], Result]) -> Result:
+        """Every file is read through this, which checks it first."""
+        expected = self.manifest.checksums.get(file)
         try:
-            yield path
+            try:
+                return parse(_verified(self.path / file, expected))
+            except OSError:
+                if not (retired := retired_path(self.path, file)).exists():
+                    raise
+                return parse(_verified(retired, expected))
         except (OSError, pa.ArrowInvalid) as error:
-            raise DamagedStoreError(
-                f"Can't read {path}: {error}. Restore it, or scan the corpus into a new store."
-            ) from error
+            cause = getattr(error, "strerror", None) or error
+            repair = f"To rebuild it, run: setphrase repair {self.path}"
+            advice = RESTORE if file.startswith(PRIMARY_TABLES) else repair
+            raise DamagedStoreError(f"Can't read {self.path / file}: {cause}. {advice}") from error
 
     def index(self, segment: Segment) -> Index:
-        return self.parsed("index", segment.name, Index.map)
-
-    def parsed(self, table: str, name: str, parse: Callable[[pa.Buffer], Result]) -> Result:
-        with self._opening(table, name) as path:
-            return parse(mapped(path))
-
-    def read_cached(self, name: str) -> bytes:
-        return (self.path / _CACHE / name).read_bytes()
-
-    def write_cached(
-        self, name: str, content: pa.Buffer, is_stale: Callable[[str], bool] = lambda name: False
-    ) -> None:
-        """Keep what can be worked out again, in place of any stale files."""
-        # A store that can't be written to can still be asked.
-        with suppress(OSError):
-            (self.path / _CACHE).mkdir(exist_ok=True)
-            for file in (self.path / _CACHE).iterdir():
-                if is_stale(file.name):
-                    file.unlink(missing_ok=True)
-            with whole_file(self.path / _CACHE / name) as stream:
-                stream.write(content)
+        return self.load(file_of("index", segment.name), Index.map)
 
     def read(self, table: str, names: Sequence[str], columns: list[str] | None = None) -> pa.Table:
-        parts = []
-        for name in names:
-            with self._opening(table, name) as path, arrow_file(path, "rb") as file:
-                parts.append(pq.ParquetFile(file).read(columns))
+        parts = [self.load(file_of(table, n), lambda b: _parquet(b).read(columns)) for n in names]
         empty = SCHEMAS[table].empty_table()
         return pa.concat_tables(parts or [empty.select(columns or empty.column_names)])
 
     def blocks(self, table: str, names: Sequence[str]) -> Iterator[pa.RecordBatch]:
         for name in names:
-            with self._opening(table, name) as path, arrow_file(path, "rb") as file:
-                yield from pq.ParquetFile(file).iter_batches(2**20)
+            yield from self.load(file_of(table, name), _parquet).iter_batches(2**20)
+
+    def documents_in(self, segment: Segment) -> list[Document]:
+        return documents_of(self.read("documents", [segment.name]))
+
+    def stretches_in(self, segment: Segment) -> list[Stretch]:
+        return stretches_of(self.read("sources", [segment.name]))
 
     def spans(self, columns: list[str] | None = None) -> pa.Table:
         return self.read("spans", [s.spans for s in self.manifest.segments if s.spans], columns)
@@ -97,6 +108,10 @@ class Snapshot:
         return sum(segment.documents for segment in self.manifest.segments)
 
 
+def _parquet(content: pa.Buffer) -> pq.ParquetFile:
+    return pq.ParquetFile(pa.BufferReader(content))
+
+
 def summed(rows: pa.Table, columns: int = 2) -> pa.Table:
     """A row for each key whose changes don't cancel. The last `columns` are the amounts."""
     if not len(rows):
@@ -108,11 +123,14 @@ def summed(rows: pa.Table, columns: int = 2) -> pa.Table:
 
 
 def query(path: Location, ask: Callable[[Snapshot], Result]) -> Result:
-    """Answer from one commit. Readers take no lock: if a writer retires a file, start again."""
+    """Answer from one commit, however many follow it meanwhile."""
     while True:
         snapshot = Snapshot.latest(path)
         try:
-            return ask(snapshot)
-        except DamagedStoreError:
-            if Manifest.read(path).commit == snapshot.manifest.commit:
+            with snapshot.pinned():
+                return ask(snapshot)
+        except DamagedStoreError as error:
+            # A file may have been retired in the instant before the lock was taken.
+            retired = snapshot.manifest.files() - Manifest.read(path).files()
+            if not any(str(path / file) in str(error) for file in retired):
                 raise

@@ -1,148 +1,103 @@
 """Changes a store atomically: files are staged, moved into place, then named by a new manifest."""
 
-import os
 import re
-import threading
-import uuid
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
-from setphrase.corpus.errors import SetphraseError
-from setphrase.corpus.locations import Location, arrow_file, files_in, move, remove_tree
-from setphrase.corpus.locking import locked
-from setphrase.corpus.store.manifest import MANIFEST_NAME, TABLES, Manifest, Settings, file_of
-from setphrase.corpus.store.schemas import SCHEMAS
+from setphrase.core.errors import SetphraseError
+from setphrase.core.executor import ThreadExecutor
+from setphrase.core.files import checksum, sync
+from setphrase.core.locks import WriteLock, write_lock
+from setphrase.core.paths import Location, files_in, move, remove_tree
+from setphrase.corpus.store.manifest import MANIFEST_NAME, TABLES, Manifest, Segment, Settings
+from setphrase.corpus.store.retirement import retire, write_marker
 from setphrase.corpus.store.snapshot import Snapshot
+from setphrase.corpus.store.staging import Staging, new_name
 
 _STAGING = ".staging"
+# On an object store each move is a copy, and many shards stage many files.
 _MOVES_AT_ONCE = 16
 _OUR_NAME = re.compile("[0-9a-f]{32}")
-_OPTIONS = {"use_dictionary": False, "compression": "lz4"}
-_PAIR_OPTIONS = {
-    "use_dictionary": ["first", "second"],
-    "column_encoding": {"count": "DELTA_BINARY_PACKED", "weight_2520": "DELTA_BINARY_PACKED"},
-    "compression": "none",
-    "dictionary_pagesize_limit": 2**30,
-    "write_batch_size": 2**14,
-}
-
-
-def new_name() -> str:
-    return uuid.uuid4().hex
-
-
-def _sync(path: Location) -> None:
-    # Windows can't open a folder, and an object store has a file for good once it is closed.
-    if isinstance(path, Path) and (os.name == "posix" or path.is_file()):
-        descriptor = os.open(path, os.O_RDONLY if os.name == "posix" else os.O_RDWR)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
-
-
-def _sync_early(path: Location) -> None:
-    """Lets the disk work while counting goes on. The commit syncs again, and reports errors."""
-    with suppress(OSError):
-        _sync(path)
-
-
-@dataclass(frozen=True)
-class Staging:
-    """Where workers write. Nothing here is part of the store."""
-
-    folder: Location
-
-    def path(self, file: str) -> Location:
-        return self.folder / file.replace("/", "-")
-
-    @contextmanager
-    def create(self, table: str, name: str) -> Iterator[pa.NativeFile]:
-        path = self.path(file_of(table, name))
-        with arrow_file(path, "wb") as sink:
-            yield sink
-        threading.Thread(target=_sync_early, args=[path], daemon=True).start()
-
-    def write(self, table: str, name: str, parts: Iterable[pa.Table]) -> int:
-        """Returns the number of rows."""
-        options, rows = _PAIR_OPTIONS if table == "pairs" else _OPTIONS, 0
-        with (
-            self.create(table, name) as sink,
-            pq.ParquetWriter(sink, SCHEMAS[table], write_statistics=False, **options) as writer,
-        ):
-            for part in parts:
-                writer.write_table(part, row_group_size=2**22)
-                rows += len(part)
-        return rows
-
-    def read(self, table: str, name: str) -> pa.Table:
-        with arrow_file(self.path(file_of(table, name)), "rb") as file:
-            return pq.ParquetFile(file).read()
 
 
 class Writer:
-    def __init__(self, path: Location, check_lock: Callable[[], None]) -> None:
-        self._check_lock = check_lock
-        self.staging = Staging(path / _STAGING)
+    def __init__(self, path: Location, lock: WriteLock) -> None:
+        self._lock = lock
+        self.staging = Staging(path / f"{_STAGING}-{new_name()}")
         self.snapshot = Snapshot(path, Manifest())
         if (path / MANIFEST_NAME).exists():
             self.snapshot = Snapshot.latest(path)
 
+    @property
+    def manifest(self) -> Manifest:
+        return self.snapshot.manifest
+
     def settle(self, language: str | None, window: int | None) -> Settings:
         """A store takes the settings asked for while it is empty, and keeps them afterwards."""
-        manifest = self.snapshot.manifest
-        held = manifest.settings
+        held = self.manifest.settings
         wanted = replace(held, language=language or held.language, window=window or held.window)
-        if wanted != held and manifest.segments:
+        if wanted != held and self.manifest.segments:
             raise SetphraseError(
                 f"{self.snapshot.path} was made with --lang {held.language} "
                 f"--window {held.window}. Keep those, or use a new store."
             )
-        if wanted != held or not manifest.commit:
-            self.commit(replace(manifest, settings=wanted))
+        if wanted != held or not self.manifest.commit:
+            self.commit(settings=wanted)
+        self.add_checksums()
         return wanted
 
-    def commit(self, manifest: Manifest) -> None:
-        """Every file that is new in the manifest must have been staged."""
-        path, before = self.snapshot.path, self.snapshot.manifest
-        manifest = replace(manifest, commit=before.commit + 1)
-        draft = self.staging.path(MANIFEST_NAME)
-        draft.write_bytes(manifest.to_json().encode())
-        new_files = manifest.files() - before.files()
-        for file in (*new_files, MANIFEST_NAME):
-            _sync(self.staging.path(file))
-        folders = {(path / file).parent for file in new_files}
+    def add_checksums(self) -> None:
+        if files := self.manifest.files() - self.manifest.checksums.keys():
+            added = {file: self.snapshot.load(file, checksum) for file in files}
+            self.commit(checksums=self.manifest.checksums | added)
+
+    def commit(self, **changes: Any) -> None:
+        """Give the manifest's fields these values. Every new file must have been staged."""
+        path, before = self.snapshot.path, self.manifest
+        manifest = replace(before, commit=before.commit + 1, **changes)
+        files = manifest.files()
+        added = [*files - before.files()]
+        staged = self.staging.finished() if added else {}
+        checksums = manifest.checksums | {file: staged[file][1] for file in added}
+        manifest = replace(manifest, checksums={f: c for f, c in checksums.items() if f in files})
+        folders = {(path / file).parent for file in added}
         for folder in folders:
             folder.mkdir(exist_ok=True)
-        # On an object store each move is a copy, and many shards stage many files.
-        with ThreadPoolExecutor(_MOVES_AT_ONCE) as pool:
-            list(pool.map(lambda file: move(self.staging.path(file), path / file), new_files))
+        for file in added:
+            sync(staged[file][0])
+        ThreadExecutor(size=_MOVES_AT_ONCE).map(lambda f: move(staged[f][0], path / f), added)
         for folder in folders:
-            _sync(folder)
-        self._check_lock()
-        move(draft, path / MANIFEST_NAME)
-        _sync(path)
+            sync(folder)
+        write_marker(path, manifest)
+        self._lock.replace(manifest.to_json().encode())
         self.snapshot = Snapshot(path, manifest)
-        for file in before.files() - manifest.files():
-            (path / file).unlink()
+        retire(path, manifest, before.files() - files)
 
+    def update_segments(self, changed: list[Segment], **changes: Any) -> None:
+        """Commit these in place of the segments of the same names."""
+        by_name = {segment.name: segment for segment in changed}
+        self.commit(segments=[by_name.get(s.name, s) for s in self.manifest.segments], **changes)
 
-def _sweep(path: Location) -> None:
-    """Remove what an unfinished commit left. The manifest on disk decides what that is."""
-    if (path / _STAGING).exists():
-        remove_tree(path / _STAGING)
-    if (path / MANIFEST_NAME).exists():
-        listed = {path / file for file in Manifest.read(path).files()}
-        for table in TABLES:
-            for file in set(files_in(path / table)) - listed:
-                if _OUR_NAME.fullmatch(file.stem):
-                    file.unlink()
+    def sweep(self) -> None:
+        """Remove what earlier writers left unfinished."""
+        path = self.snapshot.path
+        folders = [folder for folder in path.iterdir() if folder.name.startswith(_STAGING)]
+        files = {
+            f"{table}/{file.name}"
+            for table in TABLES
+            for file in files_in(path / table)
+            if _OUR_NAME.fullmatch(file.stem)
+        }
+        if self.manifest.commit and not isinstance(path, Path):
+            # One of them may only have stalled. Once the manifest has changed, it can't commit.
+            self.commit()
+        for folder in folders:
+            remove_tree(folder)
+        write_marker(path, self.manifest)
+        retire(path, self.manifest, files - self.manifest.files())
 
 
 def _is_usable(path: Location) -> bool:
@@ -158,11 +113,11 @@ def writing(path: Location) -> Iterator[Writer]:
     if not _is_usable(path):
         raise SetphraseError(f"{path} exists and is not a store. Choose a new or empty folder.")
     path.mkdir(parents=True, exist_ok=True)
-    with locked(path) as check_lock:
-        writer = Writer(path, check_lock)
-        _sweep(path)
+    with write_lock(path / MANIFEST_NAME) as lock:
+        writer = Writer(path, lock)
         try:
-            writer.staging.folder.mkdir(exist_ok=True)
+            writer.sweep()
+            writer.staging.folder.mkdir()
             yield writer
         except OSError as error:
             raise SetphraseError(
@@ -170,7 +125,8 @@ def writing(path: Location) -> Iterator[Writer]:
                 "The store is at its last commit, and the same command will finish the job."
             ) from error
         finally:
-            # Without the lock, what looks unfinished is another writer's.
             with suppress(OSError):
-                check_lock()
-                _sweep(path)
+                remove_tree(writer.staging.folder)
+                # A lease may have been lost, and then what looks unfinished is another writer's.
+                if isinstance(path, Path):
+                    Writer(path, lock).sweep()

@@ -8,7 +8,7 @@ from itertools import chain, count, pairwise
 
 import numpy as np
 
-from setphrase.corpus.arrays import Bools, Ints, lengths_of, offsets_of
+from setphrase.core.arrays import Bools, Ints, lengths_of, offsets_of
 from setphrase.corpus.tokens.spelling import clean_form, fold
 from setphrase.corpus.tokens.traits import HYPHEN, WORD, traits_of
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from setphrase.corpus.arrays import Ints
-from setphrase.corpus.compiled import LOOKAHEAD, kernel, prefetch
+from setphrase.core.arrays import Ints
+from setphrase.core.compiled import LOOKAHEAD, kernel, prefetch
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 # A chunk of up to this many bytes is its own key. A longer one's key is a hash, and negative.

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from setphrase.corpus.arrays import Ints, lengths_of, offsets_of, owners_of
-from setphrase.corpus.errors import SetphraseError
+from setphrase.core.arrays import Ints, lengths_of, offsets_of, owners_of
+from setphrase.core.errors import SetphraseError
 from setphrase.corpus.tokens.english import split_english
 from setphrase.corpus.tokens.spelling import cleaned, unify_lookalikes
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from setphrase.corpus.arrays import Ints
-from setphrase.corpus.compiled import LOOKAHEAD, kernel, prefetch
+from setphrase.core.arrays import Ints
+from setphrase.core.compiled import LOOKAHEAD, kernel, prefetch
 from setphrase.corpus.tokens.traits import (
     ABBREVIATION,
     CAPITALISED,

@@ -5,7 +5,7 @@ from itertools import groupby
 
 import numpy as np
 
-from setphrase.corpus.arrays import Ints, lengths_of, offsets_of
+from setphrase.core.arrays import Ints, lengths_of, offsets_of
 from setphrase.corpus.conll import parse_conll
 from setphrase.corpus.documents import Document
 from setphrase.corpus.tokens.batch import Tokens, intern
@@ -22,7 +22,7 @@ def tokenise(documents: Sequence[Document], language: str) -> Tokens:
         if is_plain:
             parts.append(tokenise_texts([document.text for document in run], language))
         else:
-            parts.append(_own_tokens([document.conll or "" for document in run]))
+            parts.append(_own_tokens(list(run)))
     return Tokens.concatenate(parts or [tokenise_texts([], language)])
 
 
@@ -54,17 +54,20 @@ def tokenise_utf8(utf8: Ints, byte_offsets: Ints, language: str) -> Tokens:
     return Tokens(forms, traits, token_forms, starts, ends, sentence_offsets, document_offsets)
 
 
-def _own_tokens(conll_documents: list[str]) -> Tokens:
+def _own_tokens(documents: list[Document]) -> Tokens:
     """A CoNLL document's text is its sentences' texts, a line each."""
     sentences: list[list[str]] = []
     starts: list[int] = []
     sizes = []
-    for conll in conll_documents:
-        base, before = 0, len(sentences)
-        for sentence in parse_conll(conll.split("\n")):
-            text, word_starts = sentence.text_and_starts()
-            sentences.append([row[1] for row in sentence.words])
-            starts += [base + start for start in word_starts]
+    for document in documents:
+        own, base = list(parse_conll((document.conll or "").split("\n"))), 0
+        layouts = [sentence.layout() for sentence in own]
+        if "\n".join(layout[0] for layout in layouts) != document.text:
+            # A store of format 1 may hold a text in which multiword tokens are spelled out.
+            layouts = [sentence.layout(as_written=False) for sentence in own]
+        for text, forms, token_starts in layouts:
+            sentences.append(forms)
+            starts += [base + start for start in token_starts]
             base += len(text) + 1
-        sizes.append(len(sentences) - before)
+        sizes.append(len(own))
     return Tokens.from_words(sentences, starts=starts, sentences_per_document=sizes)

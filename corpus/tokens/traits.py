@@ -6,7 +6,7 @@ from operator import itemgetter, methodcaller
 
 import numpy as np
 
-from setphrase.corpus.arrays import Bools, Ints
+from setphrase.core.arrays import Bools, Ints
 from setphrase.corpus.tokens.english import LEADING_ABBREVIATIONS
 
 # Counted: it has a letter or a digit, or is a sign that is read as a word.

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from setphrase.corpus.arrays import Ints, read_only
-from setphrase.corpus.compiled import LOOKAHEAD, kernel, prefetch
+from setphrase.core.arrays import Ints, read_only
+from setphrase.core.compiled import LOOKAHEAD, kernel, prefetch
 from setphrase.corpus.store.index import FIRST_WORD, Index
 from setphrase.models.counts.vocabulary import Vocabulary
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from setphrase.corpus.arrays import Floats
+from setphrase.core.arrays import Floats
 
 MEASURES = ("pmi", "npmi", "weighted_mi", "t", "log_dice", "g2", "delta_p", "delta_p_back")
 

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from setphrase.corpus.arrays import Ints, offsets_of, owners_of
-from setphrase.corpus.compiled import LOOKAHEAD, kernel, prefetch
+from setphrase.core.arrays import Ints, offsets_of, owners_of
+from setphrase.core.communicator import Communicator
+from setphrase.core.compiled import LOOKAHEAD, kernel, prefetch
 from setphrase.corpus.store.index import FIRST_WORD, PUNCTUATION, SENTENCE_END
 from setphrase.corpus.store.manifest import WEIGHT_SCALE
 from setphrase.corpus.store.schemas import SCHEMAS
 from setphrase.models.counts.vocabulary import Change, Vocabulary
-from setphrase.models.crew import Exchange, Place, Task
 
 _BLOCK_ROWS = 2**20
 
@@ -32,15 +32,15 @@ class Rows(NamedTuple):
 
 
 def count_pairs(
-    place: Place, changes: Sequence[Change], vocabulary: Vocabulary, window: int
-) -> Task[Iterator[pa.Table]]:
+    comm: Communicator, changes: Sequence[Change], vocabulary: Vocabulary, window: int
+) -> Iterator[pa.Table]:
     """The changes to the pairs that this shard owns, a block at a time."""
     counted = [_count(change, vocabulary, window) for change in changes]
     bounds = vocabulary.bounds
-    inbox = yield Exchange(
-        [[rows.between(*bounds[k : k + 2]) for rows in counted] for k in range(place.shards)]
+    inbox = comm.all_to_all(
+        [[rows.between(*bounds[k : k + 2]) for rows in counted] for k in range(comm.world_size)]
     )
-    owned = vocabulary.words[bounds[place.shard] : bounds[place.shard + 1]]
+    owned = vocabulary.words[bounds[comm.rank] : bounds[comm.rank + 1]]
     return _sum([rows for sent in inbox for rows in sent], owned, vocabulary.words)
 
 

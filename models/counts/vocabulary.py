@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from setphrase.corpus.arrays import Ints
-from setphrase.corpus.hashing import buckets_of
+from setphrase.core.arrays import Ints
+from setphrase.core.communicator import Communicator
+from setphrase.core.hashing import buckets_of
 from setphrase.corpus.store.index import FIRST_WORD, SEPARATORS, Index
-from setphrase.models.counts.indexing import sorted_distinct
-from setphrase.models.crew import Exchange, Place, Task
+from setphrase.corpus.store.indexing import sorted_distinct
 
 # A word's rows grow more slowly than its frequency, since its neighbours repeat. Weighing words by
 # this power keeps the shard that owns "the" from being given too little, or too much, else.
@@ -50,18 +50,18 @@ def _merged(inbox: list[list[tuple[pa.StringArray, Any]]]) -> tuple[pa.StringArr
     return words, np.bincount(ids, np.concatenate(frequencies))
 
 
-def share_vocabulary(place: Place, changes: Sequence[Change], passes: int = 1) -> Task[Vocabulary]:
+def share_vocabulary(comm: Communicator, changes: Sequence[Change], passes: int = 1) -> Vocabulary:
     """With several passes, the bounds are of that many ranges for each shard."""
     own = [(pa.array(SEPARATORS), np.zeros(FIRST_WORD))]
     own += [(change.text.vocabulary, np.diff(change.text.word_offsets)) for change in changes]
-    if place.shards > _FEW_SHARDS:
+    if comm.world_size > _FEW_SHARDS:
         # Each word is first summed on one shard, so that no shard is sent everyone's copy of it.
         words, frequencies = _merged([own])
-        owners = buckets_of(words, place.shards)
-        masks = (owners == shard for shard in range(place.shards))
-        own = [_merged((yield Exchange([[(words.filter(m), frequencies[m])] for m in masks])))]
-    words, frequencies = _merged((yield place.gather(own)))
+        owners = buckets_of(words, comm.world_size)
+        masks = (owners == rank for rank in range(comm.world_size))
+        own = [_merged(comm.all_to_all([[(words.filter(m), frequencies[m])] for m in masks]))]
+    words, frequencies = _merged(comm.all_gather(own))
     load = np.cumsum(frequencies**_LOAD_EXPONENT)
-    ranges = passes * place.shards
+    ranges = passes * comm.world_size
     inner = np.searchsorted(load, load[-1] * np.arange(1, ranges) / ranges)
     return Vocabulary(words, np.maximum([0, *inner, len(words)], FIRST_WORD))

@@ -1,1 +1,1 @@
-"""Word vectors from a store's counts."""
+"""Word vectors from counts: GloVe, a neighbour embedding and particles."""

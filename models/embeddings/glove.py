@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from setphrase.corpus.arrays import Floats, Ints, offsets_of
-from setphrase.corpus.compiled import approximate_kernel
-from setphrase.models.crew import usable_cores
+from setphrase.core.arrays import Floats, Ints, offsets_of
+from setphrase.core.compiled import approximate_kernel
+from setphrase.core.executor import usable_cores
 
 PASSES = 16
 _X_MAX, _ALPHA, _LEARNING_RATE = 3.0, 0.75, 0.1

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from setphrase.corpus.arrays import Floats, Ints
-from setphrase.corpus.compiled import kernel
+from setphrase.core.arrays import Floats, Ints
+from setphrase.core.compiled import kernel
 
 _BLOCK_ROWS, _GROUPS = 256, 256
 _CLUSTER_ROWS, _CANDIDATES = 80, 2048

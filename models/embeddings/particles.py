@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from setphrase.corpus.arrays import Floats, Ints
-from setphrase.corpus.hashing import word_hashes
+from setphrase.core.arrays import Floats, Ints
+from setphrase.core.hashing import word_hashes
+from setphrase.corpus.store.array_files import write_uncompressed
 from setphrase.corpus.store.index import FIRST_WORD, Index
 from setphrase.models.embeddings.physics import (
     CHAIN_SIZE,
@@ -20,7 +21,7 @@ from setphrase.models.embeddings.physics import (
     move,
     settle,
 )
-from setphrase.models.embeddings.space import Links, Space, read_state, write_state
+from setphrase.models.embeddings.space import Links, Space, pack_state, unpack_state
 
 MAX_PARTICLES = 100_000
 # The mean velocity under which the paper takes the system to have converged.
@@ -65,12 +66,13 @@ class Particles:
     def _columns(self) -> dict[str, Any]:
         return {f.name: getattr(self, f.name) for f in fields(self)[1:-1]}
 
-    def write(self, sink: IO[bytes] | pa.NativeFile) -> None:
-        write_state(sink, self.words, {**self._columns(), "progress": self.progress})
+    def write(self, sink: pa.NativeFile) -> None:
+        arrays = {**self._columns(), "progress": self.progress}
+        write_uncompressed(sink, pack_state(self.words, arrays))
 
     @classmethod
     def read(cls, content: pa.Buffer) -> "Particles":
-        words, arrays = read_state(content)
+        words, arrays = unpack_state(pa.ipc.open_file(content).read_all())
         return cls(words, **arrays)
 
     def with_words(self, words: pa.StringArray, constants: Constants, seed: int) -> "Particles":

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from setphrase.corpus.arrays import Floats, Ints
-from setphrase.corpus.compiled import approximate_kernel
+from setphrase.core.arrays import Floats, Ints
+from setphrase.core.compiled import approximate_kernel
 
 # A chain holds this many followers, and a pull passes down this many links.
 CHAIN_SIZE, CHAIN_DEPTH = 4, 2

@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Mapping
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from setphrase.corpus.arrays import Floats, Ints
-from setphrase.corpus.store.array_files import write_arrays
+from setphrase.core.arrays import Floats, Ints
+from setphrase.corpus.store.array_files import as_one_row
 
 
 class Links(NamedTuple):
@@ -53,16 +53,14 @@ class Space(NamedTuple):
         return pa.table(columns, ["phrase", "kind", "count", "mass", "vector"])
 
 
-def write_state(
-    sink: IO[bytes] | pa.NativeFile, words: pa.StringArray, arrays: Mapping[str, Any]
-) -> None:
+def pack_state(words: pa.StringArray, arrays: Mapping[str, Any]) -> pa.Table:
     shapes = json.dumps({name: array.shape for name, array in arrays.items()})
     flat = {name: array.ravel() for name, array in arrays.items()}
-    write_arrays(sink, {"words": words} | flat, {"shapes": shapes})
+    return as_one_row({"words": words} | flat, {"shapes": shapes})
 
 
-def read_state(content: pa.Buffer | bytes) -> tuple[pa.StringArray, dict[str, Any]]:
-    row = pa.ipc.open_file(content).get_batch(0)
+def unpack_state(table: pa.Table) -> tuple[pa.StringArray, dict[str, Any]]:
+    row = table.to_batches()[0]
     shapes = json.loads(row.schema.metadata[b"shapes"])
     arrays = {n: row[n].values.to_numpy().reshape(shape).copy() for n, shape in shapes.items()}
     return row["words"].values, arrays

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from setphrase.corpus.arrays import Floats, Ints
-from setphrase.corpus.compiled import kernel
+from setphrase.core.arrays import Floats, Ints
+from setphrase.core.compiled import kernel
 from setphrase.corpus.kinds import TRAINED_KINDS
 from setphrase.corpus.reading.annotated import Expression
 from setphrase.models.identifier.tags import (

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from setphrase.corpus.morphology import Lemmas
 from setphrase.corpus.reading.annotated import AnnotatedSentence, Expression
 from setphrase.corpus.tokens.batch import Tokens
 from setphrase.corpus.tokens.spelling import clean_form, fold
-from setphrase.models.identifier.labeller import Labeller
-from setphrase.models.identifier.lemmas import Lemmas
 from setphrase.models.identifier.scoring import Score, score
+from setphrase.models.identifier.tagger import Tagger
 
 
 def expression_key(sentence: AnnotatedSentence, expression: Expression, lemmas: Lemmas) -> str:
@@ -16,7 +16,7 @@ def expression_key(sentence: AnnotatedSentence, expression: Expression, lemmas: 
     return " ".join(sorted(lemmas.stems(words)))
 
 
-def evaluate(labeller: Labeller, sentences: Sequence[AnnotatedSentence]) -> list[Score]:
+def evaluate(labeller: Tagger, sentences: Sequence[AnnotatedSentence]) -> list[Score]:
     tokens = Tokens.from_words(
         [sentence.words for sentence in sentences], sentences_per_document=[1] * len(sentences)
     )

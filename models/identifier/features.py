@@ -8,8 +8,8 @@ from zlib import crc32
 
 import numpy as np
 
-from setphrase.corpus.arrays import Floats, Ints
-from setphrase.corpus.compiled import kernel
+from setphrase.core.arrays import Floats, Ints
+from setphrase.core.compiled import kernel
 from setphrase.corpus.tokens.batch import Tokens
 
 UNKNOWN_WORD = 0

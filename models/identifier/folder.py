@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from setphrase.corpus.errors import SetphraseError
-from setphrase.corpus.locations import Location
-from setphrase.models.identifier.lemmas import Lemmas
+from setphrase.core.errors import SetphraseError
+from setphrase.core.paths import Location
+from setphrase.corpus.morphology import Lemmas
 
 FORMAT_VERSION = 1
 SHIPPED_MODEL = Path(__file__).parent.parent / "english"

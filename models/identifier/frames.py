@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from setphrase.corpus.arrays import Bools, Ints
-from setphrase.corpus.compiled import kernel
+from setphrase.core.arrays import Bools, Ints
+from setphrase.core.compiled import kernel
 
 DEAD, START = 0, 1
 MIN_FRAME_WORDS = 3

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from setphrase.corpus.arrays import Floats, Ints
+from setphrase.core.arrays import Floats, Ints
 from setphrase.corpus.kinds import TRAINED_KINDS
+from setphrase.corpus.morphology import Lemmas
 from setphrase.corpus.tokens.batch import Tokens
 from setphrase.corpus.tokens.traits import WORD
 from setphrase.models.identifier.features import Features
-from setphrase.models.identifier.lemmas import Lemmas
 from setphrase.models.identifier.lexicon import Lexicon
 from setphrase.models.identifier.tags import TAGS
 

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from setphrase.corpus.arrays import Bools, Floats, Ints, lengths_of, offsets_of
-from setphrase.corpus.compiled import kernel
+from setphrase.core.arrays import Bools, Floats, Ints, lengths_of, offsets_of
+from setphrase.core.compiled import kernel
 from setphrase.corpus.tokens.batch import intern
 from setphrase.corpus.tokens.spelling import SLOT
 

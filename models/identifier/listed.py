@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from setphrase.corpus.arrays import Ints
+from setphrase.core.arrays import Ints
 from setphrase.corpus.documents import ListedPhrase
+from setphrase.corpus.morphology import Lemmas
 from setphrase.corpus.tokens.batch import Tokens
 from setphrase.corpus.tokens.spelling import ANY_NUMBER, SLOT
 from setphrase.corpus.tokens.tokeniser import tokenise_texts
 from setphrase.corpus.tokens.traits import WORD
-from setphrase.models.identifier.lemmas import Lemmas
 from setphrase.models.identifier.lexicon import LONGEST_MATCH, NO_WORD, Lexicon, places_of
 from setphrase.models.identifier.spans import Finding
 from setphrase.models.identifier.syntax import POS_TAGS
@@ -39,7 +39,7 @@ _NOMINAL = {"PRON", "DET", "NOUN", "PROPN", "ADJ", "NUM"}
 _LONGEST_OBJECT = 4
 
 
-class Source(NamedTuple):
+class Origin(NamedTuple):
     """Where a list is from. Each of a corpus's entries is one spelling of a phrase."""
 
     name: str
@@ -49,9 +49,9 @@ class Source(NamedTuple):
 
 class PhraseMatcher:
     def __init__(
-        self, entries: Sequence[ListedPhrase], lemmas: Lemmas, language: str, source: Source
+        self, entries: Sequence[ListedPhrase], lemmas: Lemmas, language: str, origin: Origin
     ) -> None:
-        self._entries, self._lemmas, self._source = entries, lemmas, source
+        self._entries, self._lemmas, self._origin = entries, lemmas, origin
         self._rejected = {entry.phrase.lower() for entry in entries if entry.is_rejected}
         text = "\n".join(" ".join(entry.phrase.split()) for entry in entries)
         for placeholder, symbol in _PLACEHOLDERS:
@@ -82,7 +82,7 @@ class PhraseMatcher:
 
     def _may_have_gap(self, number: int, verbs: set[str]) -> bool:
         entry = self._entries[number]
-        if self._source.citations is not None:
+        if self._origin.citations is not None:
             return False
         is_verbal = entry.kind is None and self._words[self._offsets[number]] in verbs
         return (
@@ -102,7 +102,7 @@ class PhraseMatcher:
         """Equal stems aren't enough: "at times" is no form of "at time"."""
         listed = self._words[self._offsets[number] : self._offsets[number + 1]]
         entry = self._entries[number]
-        inflects = entry.kind not in _UNINFLECTED_KINDS and self._source.citations is None
+        inflects = entry.kind not in _UNINFLECTED_KINDS and self._origin.citations is None
         verbs, nouns = self._lemmas.verbs, self._lemmas.nouns
         return all(
             ours == theirs
@@ -132,7 +132,7 @@ class PhraseMatcher:
             for m, w in zip(members, words, strict=True)
             if w != SLOT or m in (members[0], members[-1])
         ]
-        name, citations, scores = self._source
+        name, citations, scores = self._origin
         phrase = citations[number] if citations else self._entries[number].phrase
         return Finding(members, phrase, kind, scores[number] if scores else 1.0, name)
 

@@ -12,10 +12,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from setphrase.core.errors import SetphraseError
+from setphrase.core.files import whole_file
+from setphrase.core.paths import Location, copy_tree, remove_tree
 from setphrase.corpus.documents import CorpusPhrase
-from setphrase.corpus.errors import SetphraseError
-from setphrase.corpus.files import whole_file
-from setphrase.corpus.locations import Location, copy_tree, remove_tree
+from setphrase.corpus.morphology import Lemmas
 from setphrase.models.identifier.features import WordStatistics
 from setphrase.models.identifier.folder import (
     CARD,
@@ -31,7 +32,6 @@ from setphrase.models.identifier.folder import (
     unpack,
 )
 from setphrase.models.identifier.frames import Frames
-from setphrase.models.identifier.lemmas import Lemmas
 from setphrase.models.identifier.lexicon import Lexicon
 from setphrase.models.identifier.syntax import load_pipeline
 
@@ -118,6 +118,12 @@ def save_model(
     folder.mkdir(parents=True, exist_ok=True)
     np.savez_compressed(tables := io.BytesIO(), **_tables(knowledge))
     contents = {NETWORK: network, TABLES: tables.getvalue()}
+    if knowledge.pipeline is not None:
+        with tempfile.TemporaryDirectory(prefix="setphrase-") as draft:
+            knowledge.pipeline.to_disk(Path(draft) / PIPELINE)
+            files = sorted(file for file in Path(draft).rglob("*") if file.is_file())
+            contents |= {file.relative_to(draft).as_posix(): file.read_bytes() for file in files}
+        remove_tree(folder / PIPELINE)
     checksums = {name: _checksum(content) for name, content in contents.items()}
     version = f"{knowledge.language}-{_checksum(str(checksums).encode())[:10]}"
     card = {
@@ -128,12 +134,8 @@ def save_model(
         "sha256": checksums,
         "training": training,
     }
-    if knowledge.pipeline is not None:
-        with tempfile.TemporaryDirectory(prefix="setphrase-") as draft:
-            knowledge.pipeline.to_disk(draft)
-            remove_tree(folder / PIPELINE)
-            copy_tree(Path(draft), folder / PIPELINE)
     for name, content in (contents | {CARD: json.dumps(card, indent=1).encode() + b"\n"}).items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         with whole_file(folder / name) as stream:
             stream.write(content)
 
@@ -153,7 +155,7 @@ def _checksum(content: bytes) -> str:
 def load_model(folder: Location) -> Model:
     card = read_card(folder := current_model(folder))
     try:
-        contents = {name: (folder / name).read_bytes() for name in (NETWORK, TABLES)}
+        contents = {name: (folder / name).read_bytes() for name in card["sha256"]}
         for name, content in contents.items():
             if _checksum(content) != card["sha256"][name]:
                 raise ValueError(f"{name} doesn't match its checksum")

@@ -5,7 +5,7 @@ from typing import NamedTuple, TypedDict
 
 import numpy as np
 
-from setphrase.corpus.arrays import Ints, concatenated_ranges, offsets_of, owners_of
+from setphrase.core.arrays import Ints, concatenated_ranges, offsets_of, owners_of
 from setphrase.corpus.kinds import KINDS
 from setphrase.corpus.tokens.batch import Tokens
 from setphrase.corpus.tokens.spelling import GAP

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from setphrase.corpus.arrays import Ints
-from setphrase.corpus.errors import SetphraseError
+from setphrase.core.arrays import Ints
+from setphrase.core.errors import SetphraseError
 
 if TYPE_CHECKING:
     from spacy.language import Language

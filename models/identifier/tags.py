@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from setphrase.corpus.arrays import Bools
+from setphrase.core.arrays import Bools
 from setphrase.corpus.reading.annotated import Expression
 
 TAGS = "OBIobi"

@@ -20,7 +20,7 @@ def test_a_wheel_scans_and_labels_outside_the_checkout(tmp_path):
     with zipfile.ZipFile(next(source.glob("dist/*.whl"))) as wheel:
         wheel.extractall(site)
     modules = {path.name for path in (site / "setphrase").rglob("*.py")}
-    folders = ("app", "corpus", "models", "stream", "workers")
+    folders = ("core", "corpus", "models", "analysis", "pipeline", "workers", "stream", "app")
     assert modules == {path.name for name in folders for path in (ROOT / name).rglob("*.py")}
 
     # A user's own folder of this name must not shadow ours.

@@ -1,6 +1,6 @@
 import pytest
 
-from setphrase.corpus.errors import SetphraseError
+from setphrase.core.errors import SetphraseError
 from setphrase.corpus.reading.annotated import read_annotated
 
 WORDS = ["took", "New", "York", "into", "account"]

@@ -8,8 +8,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 import setphrase
+from setphrase.core.durations import seconds_in
 from setphrase.corpus.documents import Document
-from setphrase.corpus.durations import seconds_in
 from setphrase.corpus.reading.annotated import read_annotated
 from setphrase.corpus.reading.formats import read_source, splits_of
 from setphrase.corpus.reading.live import read_live
@@ -21,7 +21,7 @@ from setphrase.corpus.store.schemas import table_of
 from setphrase.corpus.tokens.spelling import clean_form
 from setphrase.corpus.tokens.tokeniser import tokenise
 from setphrase.models.identifier.evaluation import evaluate
-from setphrase.models.identifier.listed import PhraseMatcher, Source
+from setphrase.models.identifier.listed import Origin, PhraseMatcher
 
 CSV = 'id,text,time\na,"Café, ""of"" course",25/03/2024\nb,"two\nlines",1711324800\n'
 JSONL = '{"id": 1, "text": "gave up é", "time": "March 2, 2024 5pm EST"}\n{"text": "\\u00e9"}\n'
@@ -117,7 +117,7 @@ def test_lexicons(folder, labeller, text, data):
     with contextlib.suppress(setphrase.SetphraseError):
         entries, lemmas = read_phrase_list(folder / "a"), labeller.model.knowledge.lemmas
         tokens = tokenise([Document(None, "They gave it up, and made up my mind.")], "en")
-        for number, members in PhraseMatcher(entries, lemmas, "en", Source("")).matches(tokens):
+        for number, members in PhraseMatcher(entries, lemmas, "en", Origin("")).matches(tokens):
             assert number < len(entries) and members[-1] < len(tokens.form_ids)
 
 
@@ -128,7 +128,7 @@ def test_lexicons(folder, labeller, text, data):
 @example("9h" + "9" * 40)
 def test_times(text):
     with contextlib.suppress(ValueError, AmbiguousDateError):
-        time = parse_time(text, None)
+        time = parse_time(text)
         assert time is None or not time.utcoffset()
 
 

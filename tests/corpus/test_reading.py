@@ -6,8 +6,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from setphrase.core.errors import SetphraseError
 from setphrase.corpus.documents import BadRecord, Document
-from setphrase.corpus.errors import SetphraseError
 from setphrase.corpus.reading import decoding
 from setphrase.corpus.reading.formats import read_source
 from setphrase.corpus.reading.options import ReadOptions

@@ -20,7 +20,7 @@ from setphrase.corpus.documents import BadRecord
 from setphrase.corpus.reading.formats import read_source
 from setphrase.corpus.store.manifest import MANIFEST_NAME, Manifest
 from setphrase.corpus.store.writer import writing
-from setphrase.models.counts import intake
+from setphrase.pipeline import intake
 
 DOCUMENTS = oracle.random_documents(0, 90)
 # Dies by SIGKILL just before its nth rename or deletion of a file.

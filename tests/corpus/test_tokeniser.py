@@ -7,7 +7,7 @@ import spacy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from setphrase.corpus.errors import SetphraseError
+from setphrase.core.errors import SetphraseError
 from setphrase.corpus.tokens import english
 from setphrase.corpus.tokens.spelling import fold, spell_out
 from setphrase.corpus.tokens.tokeniser import tokenise_texts

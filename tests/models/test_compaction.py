@@ -3,7 +3,7 @@ from files import ROOT, write_jsonl
 
 import setphrase
 from setphrase.corpus.store.manifest import Manifest
-from setphrase.models.counts import compaction
+from setphrase.pipeline import compaction
 
 
 def test_many_small_scans_compact_and_stay_exact(tmp_path, monkeypatch):

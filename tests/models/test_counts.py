@@ -8,18 +8,10 @@ import pytest
 from files import write_jsonl
 
 import setphrase
-from setphrase.api import crews, scanning
 from setphrase.corpus.store.manifest import Manifest
-from setphrase.models.counts import pairs, recount
-from setphrase.models.crew import thread_crew
-
-
-@pytest.fixture
-def shards(monkeypatch):
-    def use(count):
-        monkeypatch.setattr(crews, "thread_crew", lambda _: thread_crew(count))
-
-    return use
+from setphrase.models.counts import pairs
+from setphrase.pipeline import recount
+from setphrase.pipeline import scan as scan_steps
 
 
 def write(path, documents):
@@ -151,7 +143,7 @@ def test_a_long_scan_recounts_ngrams_at_its_end(tmp_path, shards, monkeypatch, c
         return oracle.stored_tables(setphrase.Store(tmp_path / "store"))
 
     shards(count)
-    monkeypatch.setattr(scanning, "_LONG_SCAN_BYTES", 0)
+    monkeypatch.setattr(scan_steps, "_LONG_SCAN_BYTES", 0)
     monkeypatch.setattr(recount, "_WORDS_AT_ONCE", 200)
     first, long, last = (oracle.random_documents(seed, 60) for seed in range(3))
     scan("a.jsonl", first)

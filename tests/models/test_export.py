@@ -4,8 +4,8 @@ import torch
 
 from setphrase.models.identifier.features import MI_REACH, SPELLING_FEATURES, Features
 from setphrase.models.identifier.inference import onnx_network
-from setphrase.models.training.export import export, weights_of
-from setphrase.models.training.network import Architecture, Identifier, Predictor
+from setphrase.models.identifier.training.export import export, weights_of
+from setphrase.models.identifier.training.network import Architecture, Identifier, Predictor
 
 
 def random_features(architecture, batch, length):

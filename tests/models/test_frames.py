@@ -4,9 +4,9 @@ import re
 import numpy as np
 import pytest
 
-from setphrase.corpus.errors import SetphraseError
-from setphrase.models.identifier.lemmas import Lemmas
-from setphrase.models.training.frame_grammar import compile_frames
+from setphrase.core.errors import SetphraseError
+from setphrase.corpus.morphology import Lemmas
+from setphrase.models.identifier.training.frame_grammar import compile_frames
 
 GRAMMAR = """
 X = a | b c?  # a comment

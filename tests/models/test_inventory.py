@@ -8,9 +8,9 @@ from files import ROOT, write_jsonl
 from prose import Filler, rows_by_phrase
 
 import setphrase
+from setphrase.analysis.phrases.saved import inventory_of
+from setphrase.core.executor import ThreadExecutor
 from setphrase.corpus.store.snapshot import Snapshot
-from setphrase.models.crew import thread_crew
-from setphrase.models.phrases.saved import inventory_of
 
 
 @pytest.fixture
@@ -131,7 +131,7 @@ def test_shards_make_the_list_that_one_process_does(tmp_path, filler, shards, mi
     snapshot = Snapshot.latest(tmp_path / "store")
     alone = inventory_of(snapshot, min_count, group)
     shutil.rmtree(snapshot.path / "cache")
-    shared = inventory_of(snapshot, min_count, group, lambda: thread_crew(shards))
+    shared = inventory_of(snapshot, min_count, group, ThreadExecutor(size=shards))
     assert shared.to_pylist() == alone.to_pylist() != []
     assert group or "play a * role in" in alone["phrase"].to_pylist()
 

@@ -10,9 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import setphrase
-from setphrase.models.identifier import labeller as labeller_module
 from setphrase.models.identifier.folder import SHIPPED_MODEL
-from setphrase.models.identifier.labeller import LanguageWarning
+from setphrase.models.identifier.tagger import LanguageWarning
 
 EXAMPLES = [path.read_text() for path in sorted(ROOT.glob("examples/*/*.txt"))]
 
@@ -81,9 +80,9 @@ def test_spans_are_well_formed(labeller, text):
 def test_spans_do_not_depend_on_the_batch(labeller, monkeypatch):
     alone = [labeller.label(text) for text in ["", *EXAMPLES]]
     assert list(labeller.label_many(["", *EXAMPLES])) == alone
-    monkeypatch.setattr(labeller_module, "_SLICE_TOKENS", 100)
+    monkeypatch.setattr("setphrase.models.identifier.tagger._SLICE_TOKENS", 100)
     assert list(labeller.label_many(["", *EXAMPLES])) == alone
-    monkeypatch.setattr(labeller_module, "BATCH_CHARACTERS", 3000)
+    monkeypatch.setattr("setphrase.corpus.documents.BATCH_CHARACTERS", 3000)
     assert list(labeller.label_many(["", *EXAMPLES], threads=3)) == alone
 
 

@@ -11,7 +11,6 @@ from scipy.spatial.distance import pdist
 
 import setphrase
 from setphrase.corpus.store.snapshot import Snapshot
-from setphrase.models.embeddings import store_particles
 from setphrase.models.embeddings.particles import Particles
 from setphrase.models.embeddings.physics import COUNT, FLAW, NO_FOLLOWER, Constants
 
@@ -119,6 +118,6 @@ def test_a_scan_moves_particles_once_whatever_interrupts_it(tmp_path, monkeypatc
 
     scan("troubled", "news", embed=True)
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(store_particles, "_move", lambda *_: 1 / 0)
+        patch.setattr("setphrase.pipeline.particles._move", lambda *_: 1 / 0)
         scan("troubled", "email")
     assert scan("troubled", "news", "email") == scan("troubled", "email") == expected

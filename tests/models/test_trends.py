@@ -6,7 +6,7 @@ import pytest
 from prose import Filler, rows_by_phrase
 
 import setphrase
-from setphrase.corpus.durations import seconds_in
+from setphrase.core.durations import seconds_in
 
 START = datetime(2024, 1, 1, tzinfo=UTC)
 
@@ -72,6 +72,6 @@ def test_durations():
         0.5,
         1.5,
     ]
-    for wrong in ("0s", "soon", "1 month", "-5m", ""):
+    for wrong in ("0s", "soon", "1 fortnight", "-5m", ""):
         with pytest.raises(setphrase.SetphraseError, match="length of time"):
             seconds_in(wrong)

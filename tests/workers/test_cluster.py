@@ -16,8 +16,8 @@ from files import ROOT, write_jsonl
 from prose import Filler
 
 import setphrase
-from setphrase.corpus import locking
-from setphrase.corpus.locations import copy_tree, locate
+from setphrase.core import locks
+from setphrase.core.paths import copy_tree, locate
 from setphrase.corpus.store.manifest import Manifest
 from setphrase.corpus.store.writer import writing
 
@@ -61,7 +61,7 @@ def test_everything_works_on_s3_from_one_process(s3, tmp_path):
 
 
 def test_a_second_writer_on_s3_is_refused(s3, monkeypatch):
-    monkeypatch.setattr(locking, "RENEWAL", 0.2)
+    monkeypatch.setattr(locks, "RENEWAL", 0.2)
     busy = pytest.raises(setphrase.SetphraseError, match="Another process")
     with writing(locate(s3.uri("held"))), busy:
         setphrase.scan(ROOT / "examples", s3.uri("held"))

@@ -1,8 +1,5 @@
 """Scans on real Ray actors."""
 
-from collections import Counter
-from types import NoneType
-
 import numpy as np
 import oracle
 import pytest
@@ -10,9 +7,9 @@ from files import ROOT, write_jsonl
 from scipy.spatial.distance import pdist
 
 import setphrase
-from setphrase.api.crews import choose_crew
-from setphrase.models.crew import Exchange
-from setphrase.workers import shards
+from setphrase.api.executors import choose_executor
+from setphrase.pipeline.commit import commit_size
+from setphrase.workers.executor import RayExecutor
 
 pytestmark = pytest.mark.usefixtures("ray_runtime")
 
@@ -34,9 +31,8 @@ def test_nothing_is_pruned_before_merging(store_of):
 
 
 def test_a_commit_grows_with_the_cluster_and_not_with_the_drivers_cores():
-    choice = choose_crew(None, "local", 0, None)
-    with choice.start() as crew:
-        assert choice.batch_size(lambda: crew) == crew.size * 32 * 2**20 >= 4 * 32 * 2**20
+    with choose_executor(None, "local", 0) as executor:
+        assert commit_size(executor) == executor.size * 32 * 2**20 >= 4 * 32 * 2**20
 
 
 def test_actors_label_as_one_process_does(tmp_path):
@@ -51,30 +47,44 @@ def test_actors_label_as_one_process_does(tmp_path):
 def test_messages_bypass_the_driver(monkeypatch):
     import ray
 
-    def task(place, job):
-        inbox = yield Exchange([np.full(3, job + shard) for shard in range(place.shards)])
-        return int(np.sum(inbox))
+    def work(comm, job):
+        return int(np.sum(comm.all_to_all([np.full(3, job + k) for k in range(comm.world_size)])))
 
-    seen, outcome = [], shards._Actors._outcome
-    monkeypatch.setattr(shards._Actors, "_outcome", lambda *a: seen.append(outcome(*a)) or seen[-1])
-    with shards.actor_crew(2, None) as crew:
-        assert crew.run(task, [10, 20]) == [90, 96]
-    messages = [message for turn in seen if isinstance(turn, Exchange) for message in turn.messages]
-    assert Counter(map(type, messages)) == {ray.ObjectRef: 2, NoneType: 2}
+    seen, get = [], ray.get
+    with RayExecutor(2, None) as executor:
+        assert executor.run(work, [1, 2]) == [9, 15]
+        monkeypatch.setattr(ray, "get", lambda item: seen.append(get(item)) or seen[-1])
+        assert executor.run(work, [10, 20]) == [90, 96]
+    assert sorted(seen) == [[90], [96]]
 
 
 def test_a_lost_actor_is_a_clear_error():
-    def task(place, job):
+    def work(comm, job):
         import os
 
-        yield place.gather(None)
+        comm.all_gather(None)
         os._exit(1)
 
     with (
-        shards.actor_crew(2, None) as crew,
+        RayExecutor(2, None) as executor,
         pytest.raises(setphrase.SetphraseError, match="lost 4 times"),
     ):
-        crew.run(task, [None, None])
+        executor.run(work, [None, None])
+
+
+def test_a_lost_task_costs_only_its_own_share(tmp_path):
+    def work(number):
+        import os
+
+        with (log := tmp_path / str(number)).open("a") as file:
+            file.write("x")
+        if number == 2 and log.read_text() == "x":
+            os._exit(1)
+        return number
+
+    with RayExecutor(2, None) as executor:
+        assert executor.map(work, range(4)) == [0, 1, 2, 3]
+    assert [(tmp_path / str(number)).read_text() for number in range(4)] == ["x", "x", "xx", "x"]
 
 
 def test_actors_move_particles(tmp_path):

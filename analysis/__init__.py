@@ -1,0 +1,1 @@
+"""Questions to a store. They write nothing but its cache."""

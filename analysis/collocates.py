@@ -1,0 +1,82 @@
+"""The words that occur near a word or phrase, in any window."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from setphrase.core.arrays import Floats, Ints
+from setphrase.corpus.patterns import spellings_of
+from setphrase.corpus.store.index import FIRST_WORD, PUNCTUATION, SENTENCE_END, Index
+from setphrase.corpus.store.search import Patterns, Search
+from setphrase.corpus.store.snapshot import Snapshot
+from setphrase.models.counts.measures import association
+
+SIDES = {"both": (-1, 1), "left": (-1,), "right": (1,)}
+MAX_COLLOCATE_WINDOW = 100
+_LEFT, _RIGHT, _WEIGHT, _MARGIN = range(4)
+
+
+def collocates(snapshot: Snapshot, node: str, window: int, side: str) -> pa.Table:
+    """A row for each word that shares a window with the node, unsorted.
+
+    The measures' margins are those of the table of all pairs in such windows, not word counts.
+    """
+    patterns = Patterns.of(spellings_of(node, snapshot.manifest.settings.language))
+    vocabularies = [pa.array([], pa.string())]
+    tallies: list[Floats] = [np.zeros((4, 0))]
+    for segment in snapshot.manifest.segments:
+        index = snapshot.index(segment)
+        vocabularies.append(index.vocabulary[FIRST_WORD:])
+        tallies.append(_tally(index, patterns, window, SIDES[side])[:, FIRST_WORD:])
+    words = pa.concat_arrays(vocabularies).dictionary_encode()
+    left, right, weight, margin = (
+        np.bincount(words.indices.to_numpy(), row) for row in np.concatenate(tallies, axis=1)
+    )
+    count = left + right
+    rows = (count > 0) & pc.not_equal(words.dictionary, "-").to_numpy(zero_copy_only=False)
+    # Windows of a phrase's overlapping occurrences can hold a word more often than its margin.
+    margins = np.maximum(margin, count)[rows]
+    return pa.table(
+        {
+            "collocate": words.dictionary.filter(rows),
+            "count": count[rows].astype(np.int64),
+            "left": left[rows].astype(np.int64),
+            "right": right[rows].astype(np.int64),
+            "weight": weight[rows].astype(np.float64).round(9),
+            **association(count[rows], count.sum(), margins, margin.sum()),
+        }
+    )
+
+
+def _tally(index: Index, patterns: Patterns, window: int, steps: tuple[int, ...]) -> Floats:
+    size = len(index.vocabulary)
+    tally = np.zeros((4, size))
+    _, firsts, lasts = Search(index, patterns).hits()
+    ends = np.flatnonzero(index.tokens == SENTENCE_END)
+    for step in steps:
+        for distance, (_, words) in enumerate(
+            walk(index, lasts if step > 0 else firsts, step, window)
+        ):
+            counts = np.bincount(words, minlength=size)
+            tally[_RIGHT if step > 0 else _LEFT] += counts
+            tally[_WEIGHT] += counts / (distance + 1)
+        # Each word is in `window` windows from this side, less those that a sentence's edge cuts.
+        tally[_MARGIN] += window * np.diff(index.word_offsets)
+        for distance, (_, words) in enumerate(walk(index, ends, step, window)):
+            tally[_MARGIN] -= (window - distance) * np.bincount(words, minlength=size)
+    return tally
+
+
+def walk(index: Index, positions: Ints, step: int, window: int) -> Iterator[tuple[Ints, Ints]]:
+    """For each distance: the positions with a word that far off in their sentence, and those."""
+    owners = np.arange(len(positions))
+    for _ in range(window):
+        # The tokens end with a sentence end, so wrapping around reaches the first sentence too.
+        positions = (positions + step) % len(index.tokens)
+        positions += step * (index.tokens[positions] == PUNCTUATION)
+        words = index.tokens[positions]
+        is_inside = words != SENTENCE_END
+        positions, owners = positions[is_inside], owners[is_inside]
+        yield owners, words[is_inside]

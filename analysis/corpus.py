@@ -1,0 +1,170 @@
+"""The text that phrases are drawn from: a store, or one group of its documents."""
+
+from collections.abc import Callable
+from copy import copy
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from setphrase.core.arrays import Bools, Ints, even_cuts, lengths_of, offsets_of
+from setphrase.core.communicator import Communicator
+from setphrase.core.errors import SetphraseError
+from setphrase.core.executor import ThreadExecutor
+from setphrase.corpus.store.index import Index
+from setphrase.corpus.store.manifest import Segment
+from setphrase.corpus.store.search import Patterns, Search
+from setphrase.corpus.store.snapshot import Snapshot, summed
+from setphrase.corpus.tokens.spelling import encodable
+
+Result = TypeVar("Result")
+# Shorter documents, such as "thank you", are alike without one being a copy of another.
+_COPY_TOKENS = 7
+
+
+@dataclass(frozen=True)
+class Part:
+    """The chosen documents of one segment."""
+
+    snapshot: Snapshot
+    segment: Segment
+    index: Index
+    # Each document's row in the segment's tables.
+    rows: Ints
+    # How many earlier documents of the corpus have the same tokens.
+    repeats: Ints
+
+    @property
+    def is_copy(self) -> Bools:
+        return (self.repeats > 0) & (np.diff(self.index.document_offsets) >= _COPY_TOKENS)
+
+    def documents(self, numbers: Ints, columns: list[str]) -> pa.Table:
+        return self.snapshot.read("documents", [self.segment.name], columns).take(
+            self.rows[numbers]
+        )
+
+    def times(self) -> Any:
+        """In UTC, as NumPy's; NaT where there is none."""
+        times = self.documents(np.arange(len(self.rows)), ["time"])["time"]
+        return times.cast(pa.timestamp("us")).to_numpy()
+
+    def spans(self, columns: list[str]) -> pa.Table:
+        """With `document` as a number in this part."""
+        names = [self.segment.spans] if self.segment.spans else []
+        spans = self.snapshot.read("spans", names, ["document", *columns])
+        if len(self.rows) == self.segment.documents:
+            return spans
+        numbers = pc.index_in(spans["document"], pa.array(self.rows)).cast(pa.int64())
+        return spans.set_column(0, "document", numbers).drop_null()
+
+
+class Corpus:
+    """With a communicator, `parts` are this rank's, and every total is that of the whole corpus."""
+
+    def __init__(
+        self, snapshot: Snapshot, group: str | None = None, comm: Communicator | None = None
+    ) -> None:
+        self.snapshot, self.language = snapshot, snapshot.manifest.settings.language
+        self.comm = comm = comm or Communicator()
+        segments = _own_segments(snapshot.manifest.segments, comm)
+        self._hold([(s, snapshot.index(s), np.arange(s.documents)) for s in segments])
+        if group is not None:
+            self._narrow(self.each(lambda part: _in_group(part, group)))
+            if not self.documents:
+                known = ", ".join(map(repr, groups_of(snapshot)[:20])) or "none"
+                raise SetphraseError(
+                    f"{snapshot.path} has no group {group!r}. Its groups: {known}."
+                )
+
+    def only(self, chosen: list[Bools]) -> "Corpus":
+        """These documents of each part."""
+        (narrower := copy(self))._narrow(chosen)
+        return narrower
+
+    def _narrow(self, chosen: list[Bools]) -> None:
+        from setphrase.corpus.store.indexing import select_documents
+
+        def narrowed(pair: tuple[Part, Bools]) -> tuple[Segment, Index, Ints]:
+            part, own = pair
+            index = part.index if own.all() else select_documents(part.index, own)
+            return part.segment, index, part.rows[own]
+
+        pairs = [(part, own) for part, own in zip(self.parts, chosen, strict=True) if own.any()]
+        self._hold(ThreadExecutor().map(narrowed, pairs))
+
+    def _hold(self, chosen: list[tuple[Segment, Index, Ints]]) -> None:
+        digests = [index.digests for _, index, _ in chosen]
+        repeats = _shared_repeats(np.concatenate([np.empty(0, np.uint64), *digests]), self.comm)
+        bounds = offsets_of(np.array([len(part) for part in digests]))
+        self.parts = [
+            Part(self.snapshot, *part, repeats[bounds[at] : bounds[at + 1]])
+            for at, part in enumerate(chosen)
+        ]
+        self.words: int = self.comm.sum(len(part.index.suffixes) for part in self.parts)
+        self.documents: int = self.comm.sum(map(len, digests))
+
+    @property
+    def copies(self) -> int:
+        return int(self.comm.sum(part.is_copy.sum() for part in self.parts))
+
+    def each(self, work: Callable[[Part], Result]) -> list[Result]:
+        return ThreadExecutor().map(work, self.parts)
+
+    def counts(self, patterns: Patterns) -> Ints:
+        counts = self.each(lambda part: Search(part.index, patterns).counts())
+        total: Ints = self.comm.sum([np.zeros(len(patterns.lengths), np.int64), *counts])
+        return total
+
+    def ngrams(self, min_count: int) -> pa.Table:
+        """At least those that the corpus has this often. A group gets the whole store's counts."""
+        manifest, comm = self.snapshot.manifest, self.comm
+        if min_count < manifest.settings.ngram_floor or manifest.stale_ngrams:
+            # Imported here because Numba takes longer to start than most queries take to answer.
+            from setphrase.models.counts.ngrams import mine_ngrams
+
+            indexes = [part.index for part in self.parts]
+            return comm.concatenate(mine_ngrams(comm, indexes, min_count))
+        rows = self.snapshot.read(
+            "ngrams", manifest.names_in("ngrams")[comm.rank :: comm.world_size]
+        )
+        rows = rows if manifest.has_distinct_rows else summed(comm.shuffle(rows))
+        return comm.concatenate(rows.filter(pc.greater_equal(rows["count"], min_count)))
+
+
+def _own_segments(segments: list[Segment], comm: Communicator) -> list[Segment]:
+    """Consecutive ones, so that the shards hold the documents in order."""
+    cuts = even_cuts([segment.words + 1 for segment in segments], comm.world_size)
+    return segments[cuts[comm.rank] : cuts[comm.rank + 1]]
+
+
+def groups_of(snapshot: Snapshot) -> list[str]:
+    names = [segment.name for segment in snapshot.manifest.segments]
+    groups = snapshot.read("documents", names, ["group"])["group"]
+    return sorted(groups.drop_null().unique().to_pylist())
+
+
+def _in_group(part: Part, group: str) -> Bools:
+    groups = part.documents(np.arange(len(part.rows)), ["group"])["group"]
+    is_chosen: Bools = pc.equal(groups, encodable(group)).fill_null(False).to_numpy()
+    return is_chosen
+
+
+def _shared_repeats(digests: Ints, comm: Communicator) -> Ints:
+    """Equal digests are sent to one shard, which numbers them and answers."""
+    shards = comm.world_size
+    masks = [digests % np.uint64(shards) == shard for shard in range(shards)]
+    inbox = comm.all_to_all([digests[mask] for mask in masks])
+    answers = np.split(_repeats(np.concatenate(inbox)), offsets_of(lengths_of(inbox))[1:-1])
+    repeats = np.empty(len(digests), np.int64)
+    for mask, answer in zip(masks, comm.all_to_all(answers), strict=True):
+        repeats[mask] = answer
+    return repeats
+
+
+def _repeats(digests: Ints) -> Ints:
+    order = np.argsort(digests, kind="stable")
+    repeats = np.empty(len(order), np.int64)
+    repeats[order] = np.arange(len(order)) - np.searchsorted(digests[order], digests[order])
+    return repeats

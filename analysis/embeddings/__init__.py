@@ -1,0 +1,1 @@
+"""Vectors for a store's words and phrases."""

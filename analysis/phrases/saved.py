@@ -1,0 +1,45 @@
+"""Keeps a store's inventory beside it, so that only the first question after a commit waits."""
+
+import pyarrow as pa
+
+from setphrase.analysis.cache import CacheEntry
+from setphrase.analysis.corpus import Corpus
+from setphrase.core.communicator import Communicator
+from setphrase.core.executor import Executor
+from setphrase.corpus.store.snapshot import Snapshot
+
+# Raised whenever the same store would get other rows.
+_VERSION = 2
+
+
+def default_min_count(words: int) -> int:
+    """Five, but two in a small corpus and three per million words in a large one."""
+    return 2 if words < 100_000 else max(5, 3 * words // 1_000_000)
+
+
+def cache_entry(snapshot: Snapshot, key: object = None) -> CacheEntry:
+    segments = [(segment.name, segment.spans) for segment in snapshot.manifest.segments]
+    return CacheEntry(snapshot.path, "phrases", (_VERSION, segments), key)
+
+
+def _build(comm: Communicator, job: tuple[Snapshot, int | None, str | None]) -> pa.Table | None:
+    from setphrase.analysis.phrases.inventory import build_inventory
+
+    snapshot, min_count, group = job
+    corpus = Corpus(snapshot, group, comm)
+    table = build_inventory(corpus, min_count or default_min_count(corpus.words))
+    return None if comm.rank else table
+
+
+def inventory_of(
+    snapshot: Snapshot,
+    min_count: int | None = None,
+    group: str | None = None,
+    executor: Executor | None = None,
+) -> pa.Table:
+    """Unsorted, and of every kind. If it has to be made, an executor's ranks share the work."""
+    entry, job = cache_entry(snapshot, (min_count, group)), (snapshot, min_count, group)
+    if (table := entry.load()) is None:
+        ranks = executor.run(_build, [job] * executor.size) if executor else []
+        entry.save(table := ranks[0] if ranks else _build(Communicator(), job))
+    return table

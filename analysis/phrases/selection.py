@@ -1,0 +1,66 @@
+"""Which rows of a phrase list a user wants to see."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import regex
+
+from setphrase.core.errors import check_choice
+from setphrase.corpus.documents import ListedPhrase
+from setphrase.corpus.kinds import HIDDEN_KINDS, KINDS
+from setphrase.corpus.patterns import check_query_size
+from setphrase.corpus.tokens.spelling import unify_lookalikes
+
+
+@dataclass(frozen=True, kw_only=True)
+class Selection:
+    # By default, all but the hidden ones; "all" is every kind.
+    kind: str | Iterable[str] | None = None
+    # In words as they are written.
+    min_length: int = 1
+    max_length: int | None = None
+    min_documents: int = 0
+    # A whole word, in the phrase or one of its variants.
+    contains: str | None = None
+
+    def _kinds(self) -> Sequence[str]:
+        kinds = [self.kind] if isinstance(self.kind, str) else list(self.kind or ())
+        for name in kinds:
+            check_choice("kind", name, (*KINDS, "all"))
+        return KINDS if "all" in kinds else kinds or [k for k in KINDS if k not in HIDDEN_KINDS]
+
+    def apply(self, table: pa.Table) -> pa.Table:
+        lengths = pc.count_substring(table["phrase"], " ").to_numpy() + 1
+        ranges = [
+            table[n].to_numpy() for n in ("documents", "vs_documents") if n in table.column_names
+        ]
+        table = table.filter(
+            pc.is_in(table["kind"], pa.array(self._kinds())).to_numpy()
+            & (lengths >= self.min_length)
+            & (lengths <= (self.max_length or np.inf))
+            & (np.max(ranges, axis=0) >= self.min_documents)
+        )
+        if not self.contains:
+            return table
+        check_query_size(self.contains)
+        word = regex.escape(unify_lookalikes(self.contains.strip()))
+        pattern = regex.compile(rf"(?<!\w){word}(?!\w)", regex.IGNORECASE)
+        texts = table.select([n for n in ("phrase", "variants") if n in table.column_names])
+        holds = [
+            any(map(pattern.search, [row["phrase"], *(v["text"] for v in row.get("variants", ()))]))
+            for row in texts.to_pylist()
+        ]
+        return table.filter(pa.array(holds, pa.bool_()))
+
+
+def with_decisions(table: pa.Table, lexicon: Sequence[ListedPhrase]) -> pa.Table:
+    """Without the rows that the lexicon rejects, and with the kinds that it gives."""
+    rejected = {entry.phrase.lower() for entry in lexicon if entry.is_rejected}
+    kinds = {entry.phrase.lower(): entry.kind for entry in lexicon if entry.kind}
+    keys = [phrase.lower() for phrase in table["phrase"].to_pylist()]
+    chosen = pa.array(map(kinds.get, keys, table["kind"].to_pylist()), pa.string())
+    table = table.set_column(table.column_names.index("kind"), "kind", chosen)
+    return table.filter(pa.array([key not in rejected for key in keys], pa.bool_()))

@@ -1,0 +1,241 @@
+"""Finds the spans of documents, for every interface."""
+
+import warnings
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from setphrase.core.arrays import Ints
+from setphrase.core.errors import SetphraseError
+from setphrase.corpus.documents import (
+    CorpusPhrase,
+    Document,
+    ListedPhrase,
+    in_batches,
+)
+from setphrase.corpus.tokens.batch import Tokens
+from setphrase.corpus.tokens.tokeniser import tokenise
+from setphrase.models.identifier.decoder import DEFAULT_THRESHOLD, decode
+from setphrase.models.identifier.features import UNKNOWN_WORD
+from setphrase.models.identifier.inference import (
+    Outputs,
+    cut_long_sentences,
+    lexicon_features,
+    onnx_network,
+    run_network,
+)
+from setphrase.models.identifier.listed import Origin, PhraseMatcher
+from setphrase.models.identifier.model import Model
+from setphrase.models.identifier.spans import (
+    LabelledDocument,
+    Marked,
+    findings_of,
+    marks_of,
+    with_frames,
+)
+from setphrase.models.identifier.syntax import parse
+
+# Features take far more room than tokens, so a long document gets them a slice at a time.
+_SLICE_TOKENS = 2**17
+_MIN_THRESHOLD = 0.01
+# A language's commonest words make up most of any text in it, and little of any other.
+_COMMON_WORDS, _COMMON_SHARE, _WORDS_TO_JUDGE = 5000, 0.35, 6
+Mapper = Callable[..., Iterable[Any]]
+
+
+class TextTypeError(SetphraseError, TypeError):
+    pass
+
+
+class LanguageWarning(UserWarning):
+    pass
+
+
+class Labelled(NamedTuple):
+    documents: Sequence[Document]
+    tokens: Tokens
+    # For each document, in order of their starts.
+    marks: list[list[Marked]]
+    model: str
+
+    def records(self) -> list[LabelledDocument]:
+        return [
+            {"id": d.id, "model": self.model, "text": d.text, "spans": [m.span for m in marks]}
+            for d, marks in zip(self.documents, self.marks, strict=True)
+        ]
+
+    def joined_sentences(self) -> list[list[str]]:
+        """Tokens, with each phrase's joined by underscores where its first word stood.
+
+        Of phrases that share a word the longest is joined, and the model's bundles never are.
+        """
+        words = [self.tokens.forms[form] for form in self.tokens.form_ids.tolist()]
+        marks = [
+            m
+            for marks in self.marks
+            for m in marks
+            if (m.span["kind"], m.span["source"]) != ("bundle", "model")
+        ]
+        taken: set[int] = set()
+        for members in sorted((mark.members for mark in marks), key=len, reverse=True):
+            if taken.isdisjoint(members):
+                taken.update(members)
+                joined = "_".join(words[member] for member in members).replace("_-_", "-")
+                for member in members:
+                    words[member] = joined if member == members[0] else ""
+        bounds = pairwise(self.tokens.sentence_offsets.tolist())
+        return [list(filter(None, words[start:end])) for start, end in bounds]
+
+
+class Tagger:
+    """Marks spans with a model, a lexicon and a corpus's phrases that are already loaded."""
+
+    def __init__(
+        self,
+        model: Model,
+        threshold: float = DEFAULT_THRESHOLD,
+        lexicon: Sequence[ListedPhrase] = (),
+        phrases: Sequence[CorpusPhrase] | None = None,
+    ) -> None:
+        """phrases: a corpus's, in place of any that a refreshed model has."""
+        if not _MIN_THRESHOLD <= threshold <= 1:
+            raise SetphraseError(f"A threshold is from {_MIN_THRESHOLD} to 1, not {threshold}.")
+        self.model, self.threshold = model, threshold
+        self._arguments = model, threshold, lexicon, phrases
+        self._network = onnx_network(model.network)
+        lemmas, language = model.knowledge.lemmas, model.knowledge.language
+        self._lexicon = self._corpus = None
+        if lexicon:
+            self._lexicon = PhraseMatcher(lexicon, lemmas, language, Origin("lexicon"))
+        phrases = model.knowledge.phrases if phrases is None else phrases
+        if phrases := [phrase for phrase in phrases if phrase.score >= threshold]:
+            origin = Origin("corpus", [p.citation for p in phrases], [p.score for p in phrases])
+            entries = [ListedPhrase(phrase.spelling, phrase.kind) for phrase in phrases]
+            self._corpus = PhraseMatcher(entries, lemmas, language, origin)
+
+    def __getstate__(self) -> Any:
+        """What it has loaded and not the paths, which another process may not have."""
+        return self._arguments
+
+    def __setstate__(self, arguments: Any) -> None:
+        Tagger.__init__(self, *arguments)
+
+    def label(self, text: str, id: str | None = None) -> LabelledDocument:
+        return self.label_batch([Document(id, _checked(text))]).records()[0]
+
+    def label_many(self, texts: Iterable[str], *, threads: int = 1) -> Iterator[LabelledDocument]:
+        """Lazily and in order; many times as fast as `label` on each of many short texts."""
+        if isinstance(texts, str):
+            raise TypeError("label_many takes several texts. For one, use label.")
+        for batch in self.label_documents(
+            (Document(None, _checked(text)) for text in texts), threads
+        ):
+            yield from batch.records()
+
+    def label_documents(self, documents: Iterable[Document], threads: int) -> Iterator[Labelled]:
+        """In order, reading only a little ahead."""
+        if threads == 1:
+            yield from map(self.label_batch, in_batches(documents))
+            return
+        running: deque[Future[Labelled]] = deque()
+        # The slices of a long document have their own threads, since its batch waits for them.
+        with ThreadPoolExecutor(threads) as slices, ThreadPoolExecutor(threads) as batches:
+            for batch in in_batches(documents):
+                running.append(batches.submit(self.label_batch, batch, slices.map))
+                if len(running) > threads:
+                    yield running.popleft().result()
+            yield from map(Future.result, running)
+
+    def label_batch(self, documents: Sequence[Document], each: Mapper = map) -> Labelled:
+        tokens = tokenise(documents, self.model.knowledge.language)
+        return Labelled(documents, tokens, self.mark(tokens, each), self.model.version)
+
+    def mark(self, tokens: Tokens, each: Mapper = map) -> list[list[Marked]]:
+        """The spans of each document."""
+        document_starts = tokens.sentence_offsets[tokens.document_offsets]
+        marks: list[list[Marked]] = [[] for _ in document_starts[1:]]
+        for found in each(self._identify, _slices(cut_long_sentences(tokens))):
+            owners = np.searchsorted(document_starts, [mark.members[0] for mark in found], "right")
+            for owner, mark in zip(owners.tolist(), found, strict=True):
+                marks[owner - 1].append(mark)
+        return marks
+
+    def run_network(self, tokens: Tokens) -> Outputs:
+        knowledge = self.model.knowledge
+        matches = lexicon_features(tokens, knowledge.lexicon, knowledge.lemmas)
+        syntax = parse(knowledge.pipeline, tokens.sentences()) if knowledge.pipeline else None
+        features = knowledge.statistics.features(tokens, matches, syntax)
+        self._check_language(tokens, features.words)
+        return run_network(self._network, features, tokens.sentence_offsets)
+
+    def _identify(self, part: tuple[int, Tokens]) -> list[Marked]:
+        base, tokens = part
+        knowledge, offsets = self.model.knowledge, tokens.sentence_offsets
+        outputs = self.run_network(tokens)
+        least = min(self.threshold, DEFAULT_THRESHOLD)
+        found = decode(outputs.tag_scores, outputs.kind_scores, offsets, least)
+        frames = knowledge.frames.find(
+            knowledge.lemmas.stems(tokens.folded), tokens.form_ids, offsets
+        )
+        findings = findings_of(
+            with_frames(found, frames, self.threshold), tokens, outputs.pos, knowledge
+        )
+        if self._corpus:
+            findings = self._corpus.supplement(findings, tokens)
+        if self._lexicon:
+            findings = self._lexicon.overrule(findings, tokens, outputs.pos)
+        return marks_of(findings, tokens, base)
+
+    def _check_language(self, tokens: Tokens, word_ids: Ints) -> None:
+        # Capitalised words may be names, which no vocabulary holds.
+        is_plain = np.array(
+            [form.isalpha() and not form[0].isupper() for form in tokens.forms], bool
+        )
+        plain = word_ids[is_plain[tokens.form_ids]]
+        common = np.count_nonzero((plain != UNKNOWN_WORD) & (plain < _COMMON_WORDS))
+        if len(plain) >= _WORDS_TO_JUDGE and common < _COMMON_SHARE * len(plain):
+            warnings.warn(
+                f"This text doesn't look like the model's language "
+                f"({self.model.knowledge.language}), so its spans may mean little.",
+                LanguageWarning,
+                stacklevel=1,
+            )
+
+
+def _checked(text: object) -> str:
+    if not isinstance(text, str):
+        raise TextTypeError(
+            f"A text must be a string, and {text!r:.40} is not. "
+            "In a DataFrame, fill missing values first: column.fillna('')."
+        )
+    return text
+
+
+def _slices(tokens: Tokens) -> Iterator[tuple[int, Tokens]]:
+    """Runs of whole sentences, each with its first token's place and only the forms it uses."""
+    offsets = tokens.sentence_offsets
+    edges = np.searchsorted(offsets, np.arange(0, offsets[-1], _SLICE_TOKENS))
+    if len(edges) == 1:
+        yield 0, tokens
+        return
+    for first, last in pairwise(np.union1d(edges, len(offsets) - 1).astype(int).tolist()):
+        start, end = int(offsets[first]), int(offsets[last])
+        used, form_ids = np.unique(tokens.form_ids[start:end], return_inverse=True)
+        yield (
+            start,
+            replace(
+                tokens,
+                forms=[tokens.forms[form] for form in used.tolist()],
+                traits=tokens.traits[used],
+                form_ids=form_ids,
+                starts=tokens.starts[start:end],
+                ends=tokens.ends[start:end],
+                sentence_offsets=offsets[first : last + 1] - start,
+                document_offsets=np.array([0, last - first]),
+            ),
+        )

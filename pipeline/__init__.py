@@ -1,0 +1,1 @@
+"""Whatever changes a store or a model's folder."""

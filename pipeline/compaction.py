@@ -1,0 +1,136 @@
+"""Merges small segments and small runs of counts, so that many commits cost no more than a few."""
+
+import math
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from setphrase.core.arrays import offsets_of
+from setphrase.core.executor import Executor, report_progress
+from setphrase.core.hashing import buckets_of
+from setphrase.corpus.store.indexing import join_indexes
+from setphrase.corpus.store.manifest import COUNT_TABLES, Manifest, Run, Segment
+from setphrase.corpus.store.schemas import SCHEMAS, Stretch, stretches_of
+from setphrase.corpus.store.snapshot import Snapshot, summed
+from setphrase.corpus.store.staging import Staging, new_name
+from setphrase.corpus.store.writer import Writer
+
+_FEWEST_SEGMENTS, _MOST_WORDS = 8, 4_000_000
+# A run of more pairs than this is large: merging such runs takes about as long as counting did.
+_FEWEST_RUNS, _SMALL_RUN = 4, 500_000
+# Counts are summed in memory this many rows at a time.
+_ROWS_AT_ONCE = 3_000_000
+
+
+def _worth_merging(sizes: Sequence[int], fewest: int, most: float) -> slice:
+    """The longest stretch at the end whose total fits and is twice its largest part.
+
+    What is merged then at least doubles, so nothing is rewritten more than log n times.
+    """
+    for start in range(len(sizes) - fewest + 1):
+        if 2 * max(sizes[start:]) <= sum(sizes[start:]) <= most:
+            return slice(start, None)
+    return slice(0)
+
+
+def compact(writer: Writer, executor: Executor) -> None:
+    """The newest segments, and the small runs."""
+    manifest, place = writer.manifest, (writer.snapshot, writer.staging)
+    alike = [list(some) for _, some in groupby(manifest.segments, lambda s: (s.model, s.embedded))]
+    last, fewest = alike[-1] if alike else [], max(_FEWEST_SEGMENTS, 2 * executor.size)
+    segments = last[_worth_merging([s.words + s.documents for s in last], fewest, _MOST_WORDS)]
+    if segments:
+        merged = executor.map(partial(_merge_segments, *place), [segments])
+        writer.commit(segments=[s for s in manifest.segments if s not in segments] + merged)
+    if runs := mergeable_runs(manifest, large=False):
+        replace_runs(writer, runs, *executor.map(partial(merge_runs, *place), [runs]))
+
+
+def mergeable_runs(manifest: Manifest, *, large: bool) -> list[Run]:
+    runs = [run for run in manifest.runs if (run.rows > _SMALL_RUN) == large]
+    most = math.inf if large else _FEWEST_RUNS * (_SMALL_RUN + 1)
+    return runs[_worth_merging([run.rows + 1 for run in runs], _FEWEST_RUNS, most)]
+
+
+def replace_runs(writer: Writer, runs: list[Run], merged: Run) -> None:
+    if all(run in writer.manifest.runs for run in runs):
+        writer.commit(runs=[*(run for run in writer.manifest.runs if run not in runs), merged])
+
+
+def _merge_segments(snapshot: Snapshot, staging: Staging, segments: list[Segment]) -> Segment:
+    name, names = new_name(), [segment.name for segment in segments]
+    staging.write("documents", name, [snapshot.read("documents", names)])
+    index = join_indexes([snapshot.index(segment) for segment in segments])
+    stretches = _joined(stretches_of(snapshot.read("sources", names)))
+    merged = staging.write_segment(name, index, stretches)
+    merged = replace(merged, embedded=segments[0].embedded, model=segments[0].model)
+    if not merged.model:
+        return merged
+    parts = [snapshot.read("spans", [segment.spans or ""]) for segment in segments]
+    bases = offsets_of(np.array([segment.documents for segment in segments]))
+    spans = [
+        part.set_column(0, "document", pa.array(part["document"].to_numpy() + base))
+        for part, base in zip(parts, bases, strict=False)
+    ]
+    staging.write("spans", name, [pa.concat_tables(spans)])
+    return replace(merged, spans=name)
+
+
+def _joined(stretches: list[Stretch]) -> list[Stretch]:
+    """A topic's stretches have no places to keep."""
+    joined: list[Stretch] = []
+    for stretch in stretches:
+        if joined and stretch.is_of_topic and stretch.source == joined[-1].source:
+            stretch = stretch._replace(documents=stretch.documents + joined.pop().documents)
+        joined.append(stretch)
+    return joined
+
+
+def merge_runs(snapshot: Snapshot, staging: Staging, runs: list[Run]) -> Run:
+    """Rows that cancel out go, and with them the last trace of text that has left the store."""
+    name, buckets, rows = new_name(), 1 + sum(run.rows for run in runs) // _ROWS_AT_ONCE, {}
+    for table in COUNT_TABLES:
+        with tempfile.TemporaryDirectory(prefix="setphrase-") as folder:
+            blocks = snapshot.blocks(table, [n for run in runs for n in run.names_in(table)])
+            sums = (summed(rows) for rows in _bucketed(table, blocks, buckets, Path(folder)))
+            rows[table] = staging.write(table, name, map(_trimmed, sums))
+    return Run([name], rows["pairs"])
+
+
+def _trimmed(rows: pa.Table) -> pa.Table:
+    """A dictionary would go on holding words that no row has."""
+    for at, field in enumerate(rows.schema):
+        if pa.types.is_dictionary(field.type) and len(rows):
+            column = rows[at].combine_chunks()
+            used = column.indices.dictionary_encode()
+            words = column.dictionary.take(used.dictionary)
+            rows = rows.set_column(at, field, pa.DictionaryArray.from_arrays(used.indices, words))
+    return rows
+
+
+def _bucketed(
+    table: str, blocks: Iterator[pa.RecordBatch], buckets: int, folder: Path
+) -> Iterator[pa.Table]:
+    """Spills rows to disk by the hash of their first column, and gives them a bucket at a time."""
+    with ExitStack() as stack:
+        spills = [
+            stack.enter_context(pa.ipc.new_stream(str(folder / str(bucket)), SCHEMAS[table]))
+            for bucket in range(buckets)
+        ]
+        for block in blocks:
+            report_progress(len(block))
+            keys = block[0].dictionary_encode()
+            owners = buckets_of(keys.dictionary, buckets)[keys.indices.to_numpy()]
+            for bucket, spill in enumerate(spills):
+                spill.write_batch(block.filter(owners == bucket))
+    for bucket in range(buckets):
+        report_progress(0)
+        with pa.ipc.open_stream(str(folder / str(bucket))) as spill:
+            yield spill.read_all()

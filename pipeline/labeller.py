@@ -1,0 +1,38 @@
+"""The labeller that users make: a tagger, loaded from their files."""
+
+from setphrase.core.paths import PathLike, locate
+from setphrase.models.identifier.decoder import DEFAULT_THRESHOLD
+from setphrase.models.identifier.folder import SHIPPED_MODEL
+from setphrase.models.identifier.model import load_model
+from setphrase.models.identifier.tagger import Tagger
+
+
+class Labeller(Tagger):
+    """Marks formulaic language in text. Load it once; threads may share it, and it pickles.
+
+    model: a model's folder; by default the English one in the package.
+    threshold: the least score of a span.
+    lexicon: a file of phrases to mark, or never to mark.
+    store: a store whose phrases are marked too, in place of any that a refreshed model has.
+    """
+
+    def __init__(
+        self,
+        model: PathLike | None = None,
+        *,
+        threshold: float = DEFAULT_THRESHOLD,
+        lexicon: PathLike | None = None,
+        store: PathLike | None = None,
+    ) -> None:
+        loaded, entries, phrases = load_model(locate(model or SHIPPED_MODEL)), [], None
+        if lexicon:
+            # Imported here, as the store's is, because Arrow would slow every other start.
+            from setphrase.corpus.reading.phrase_lists import read_phrase_list
+
+            entries = read_phrase_list(locate(lexicon))
+        if store:
+            from setphrase.analysis.phrases.for_labelling import corpus_phrases
+            from setphrase.corpus.store.snapshot import query
+
+            phrases = query(locate(store), lambda s: corpus_phrases(s, loaded.knowledge.language))
+        super().__init__(loaded, threshold, entries, phrases)
