@@ -7,13 +7,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from setphrase.analysis.corpus import Corpus, Part
-from setphrase.analysis.phrases.grammar import inflection_grammar
 from setphrase.analysis.phrases.marks import gather_marks, tally_spans
 from setphrase.analysis.uses import Spellings, Uses, find_uses, lines_at
 from setphrase.core.arrays import Ints
+from setphrase.corpus.kinds import VERBAL_KINDS
+from setphrase.corpus.morphology import Head
 from setphrase.corpus.patterns import spellings_of
 from setphrase.corpus.store.index import FIRST_WORD, PUNCTUATION, Index
 from setphrase.corpus.tokens.spelling import GAP, spell_out
+from setphrase.models.identifier.folder import shipped_lemmas
 
 ORDERS = ("document", "left", "right", "match", "time", "random")
 MAX_CONTEXT = 10_000
@@ -37,18 +39,24 @@ def variants_of(corpus: Corpus, phrase: str) -> list[str]:
     own = spellings_of(phrase, corpus.language)
     if not own:
         return []
-    key, grammar = spell_out(own[0]), inflection_grammar(corpus.language)
-    inflected = grammar.inflections(own[0])
+    key, tokens, lemmas = spell_out(own[0]), own[0].split(" "), shipped_lemmas(corpus.language)
     spans = corpus.each(lambda part: part.spans(["words", "phrase", "kind"]))
-    cited = [s["words"].filter(pc.equal(pc.utf8_lower(s["phrase"]), key)) for s in spans]
-    words = pa.array({*inflected, *(w for c in cited for w in c.unique().to_pylist())}, pa.string())
+    begun = [s.filter(pc.starts_with(pc.utf8_lower(s["phrase"]), key)) for s in spans]
+    rows = [row for table in begun for row in tally_spans(table).to_pylist()]
+    inflected, within = lemmas.inflections(own[0]), set()
+    # Its first word is a verb if it begins a verbal expression, as "take care" does "take care of".
+    for row in rows if len(tokens) > 1 else ():
+        if f"{row['key']} ".startswith(f"{key} ") and row["kind"] in VERBAL_KINDS:
+            within.update(lemmas.inflections(own[0], Head(0, is_verb=True)))
+            if GAP in row["words"].split(" ")[: len(tokens)]:
+                within.add(row["words"])
+    words = pa.array({*inflected, *(row["words"] for row in rows if row["key"] == key)})
     marked = gather_marks([tally_spans(s.filter(pc.is_in(s["words"], words))) for s in spans])
     gathered = marked.pop(key).spellings if key in marked else ()
     taken = {spelling for marks in marked.values() for spelling in marks.spellings}
     # An inflected form that is asked for has its own gapped uses: "took it into account".
-    tokens = own[0].split(" ")
     gapped = [" ".join([*tokens[:at], GAP, *tokens[at:]]) for at in range(1, len(tokens))]
-    return sorted({*own, *gathered, *(set(inflected) - taken), *gapped})
+    return sorted({*own, *gathered, *({*inflected, *within} - taken), *gapped})
 
 
 def concordance(
@@ -87,7 +95,7 @@ def _sort_keys(part: Part, uses: Uses, spellings: Spellings, order: str) -> dict
     if order == "time":
         return {"time": part.documents(uses.documents, ["time"])["time"]}
     if order == "random":
-        return {"lot": index.lots(uses.firsts, uses.documents)}
+        return {"key": index.random_keys(uses.firsts, uses.documents)}
     if order == "left":
         return _neighbours(index, uses.firsts, -1)
     if order == "right":

@@ -4,6 +4,7 @@ Names are imported when first used, so that a program pays only for what it call
 """
 
 import os
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
 # ONNX Runtime reports to its maker unless this is set before it is imported. Workers inherit it.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+if "onnxruntime" in sys.modules:
+    sys.modules["onnxruntime"].disable_telemetry_events()
 
 __all__ = [
     "Labeller",

@@ -11,7 +11,7 @@ from timing import PEERS, SETPHRASE, side_by_side
 from corpus import write_corpus
 
 ROOT = Path(__file__).parents[1]
-ANNOTATED = ROOT / "models/refreshing/dev.cupt"
+ANNOTATED = ROOT / "pipeline/refresh/dev.cupt"
 SENTENCE = "She took it into account."
 # Programs that are given a file with a document a line.
 PROGRAMS = {

@@ -17,13 +17,14 @@ import probes
 import setphrase
 from corpus import write_corpus
 from setphrase.analysis.corpus import Corpus
+from setphrase.analysis.embeddings.contexts import context_counts, context_words
 from setphrase.analysis.embeddings.particles import particles_of
-from setphrase.analysis.embeddings.profiles import fit_lens
 from setphrase.analysis.embeddings.terms import terms_of
 from setphrase.analysis.embeddings.word_map import MAX_PHRASES, MAX_WORDS
 from setphrase.api import scanning
 from setphrase.core.executor import ThreadExecutor
 from setphrase.corpus.store.snapshot import Snapshot
+from setphrase.models.embeddings.profiles import fit_projection
 
 
 def timed(work):
@@ -48,7 +49,9 @@ def maps(corpora: Path, data: Path, folder: Path) -> None:
     def peer(layout):
         """From the very vectors that the map is laid out from."""
         terms = terms_of(snapshot, 5, MAX_WORDS, MAX_PHRASES)
-        vectors = fit_lens(Corpus(snapshot), terms, np.random.default_rng(0))[1]
+        words = context_words(terms)
+        counted = context_counts(Corpus(snapshot), terms, np.arange(len(terms.names)), words)
+        vectors = fit_projection(*counted, terms.names, words, np.random.default_rng(0))[1]
         return dict(zip(terms.words.to_pylist(), np.array(layout(vectors)), strict=False))
 
     # The first of three runs compiles kernels, which UMAP does in every process.

@@ -40,7 +40,8 @@ services:
 
   ray-worker:
     <<: *ray-node
-    command: ray start --block --address ray-head:6379
+    # Ingest keeps two of these, so a refresh has the others even on a machine with two cores.
+    command: ray start --block --address ray-head:6379 --num-cpus 4
     depends_on: [ray-head]
 
   # A Ray driver must be on a node, so these two each join the cluster as one without CPUs.

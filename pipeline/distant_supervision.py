@@ -11,9 +11,9 @@ from setphrase.corpus.morphology import Lemmas
 from setphrase.corpus.reading.annotated import AnnotatedSentence, Expression
 from setphrase.corpus.store.snapshot import Snapshot
 from setphrase.corpus.tokens.tokeniser import tokenise
-from setphrase.models.identifier.inference import cut_long_sentences, stem_ids_of
-from setphrase.models.identifier.lexicon import Entry, Lexicon
-from setphrase.models.identifier.training.lexicons import phrase_words
+from setphrase.models.identifier.gazetteer import Entry, Gazetteer
+from setphrase.models.identifier.inference import cut_long_sentences
+from setphrase.models.identifier.training.gazetteers import phrase_words
 
 # Further uses of a phrase teach little, and would drown the rare ones.
 _USES_PER_PHRASE = 50
@@ -26,7 +26,7 @@ def mark_listed(
     """Sentences with an unbroken use of an entry, in any inflection, and as many without."""
     language = snapshot.manifest.settings.language
     stems = sorted({tuple(lemmas.stems(words)) for words in phrase_words(phrases, language)})
-    lexicon = Lexicon.build([Entry(entry, False) for entry in stems], np.ones((len(stems), 1)))
+    gazetteer = Gazetteer.build([Entry(entry, False) for entry in stems], np.ones((len(stems), 1)))
     chosen: list[AnnotatedSentence] = []
     uses: Counter[int] = Counter()
     unmarked_owed = 0
@@ -34,7 +34,7 @@ def mark_listed(
         for batch in in_batches(snapshot.documents_in(segment)):
             tokens = cut_long_sentences(tokenise(batch, language))
             offsets = tokens.sentence_offsets
-            matches = lexicon.match(stem_ids_of(tokens, lexicon, lemmas), offsets)
+            matches = gazetteer.match(tokens, lemmas)
             owners = owners_of(offsets)[matches.starts]
             found = defaultdict(list)
             for owner, entry, start in zip(owners, matches.entries, matches.starts, strict=True):

@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 from public_data import PublicData
 
+from setphrase.corpus.matching.trie import places_of
 from setphrase.corpus.reading.annotated import AnnotatedSentence, Expression
 from setphrase.corpus.tokens.batch import Tokens
-from setphrase.models.identifier.inference import stem_ids_of
-from setphrase.models.identifier.lexicon import Entry, Lexicon, places_of
+from setphrase.models.identifier.gazetteer import Entry, Gazetteer
 from setphrase.models.identifier.scoring import score
-from setphrase.models.identifier.training.lexicons import phrase_words
+from setphrase.models.identifier.training.gazetteers import phrase_words
 
 
 def word_list(public: PublicData, gold: list[AnnotatedSentence]) -> list[list[Expression]]:
@@ -29,14 +29,14 @@ def word_list(public: PublicData, gold: list[AnnotatedSentence]) -> list[list[Ex
         for kind in sorted(set(kinds.values()))
         for words in phrase_words([p for p in kinds if kinds[p] == kind], "en")
     }
-    lexicon, kind_of = (
-        Lexicon.build([Entry(s, False) for s in by_stems], np.zeros((0, 0))),
+    gazetteer, kind_of = (
+        Gazetteer.build([Entry(s, False) for s in by_stems], np.zeros((0, 0))),
         list(by_stems.values()),
     )
     found = []
     for sentence in gold:
         tokens = Tokens.from_words([sentence.words])
-        matches = lexicon.match(stem_ids_of(tokens, lexicon, lemmas), tokens.sentence_offsets)
+        matches = gazetteer.match(tokens, lemmas)
         found.append([])
         for entry, start, bits in sorted(
             zip(*(m.tolist() for m in matches), strict=True), key=lambda m: (m[1], -m[2])

@@ -1,11 +1,13 @@
-"""A RoBERTa tagger that also sees lexicon matches. It labels raw text for the small model."""
+"""A transformer that tags expressions and tells figurative uses from literal ones."""
 
 import random
+from collections import defaultdict
 from collections.abc import Iterator, Sequence, Sized
 from pathlib import Path
 
 import numpy as np
 import torch
+from magpie import IdiomUse
 from public_data import PublicData
 from safetensors.torch import load_model, save_model
 from torch import Tensor, nn
@@ -13,69 +15,55 @@ from torch.nn.utils.rnn import pad_sequence
 from tqdm import tqdm
 from transformers import AutoModel, AutoTokenizer, get_linear_schedule_with_warmup
 
-from setphrase.corpus.arrays import Floats, concatenated_ranges, lengths_of, offsets_of
+from setphrase.core.arrays import Floats, lengths_of, offsets_of
 from setphrase.corpus.kinds import TRAINED_KINDS
 from setphrase.corpus.reading.annotated import AnnotatedSentence
-from setphrase.corpus.tokens.batch import Tokens
-from setphrase.models.identifier.decoder import decode
-from setphrase.models.identifier.inference import lexicon_features
-from setphrase.models.identifier.lexicon import ROLES
+from setphrase.models.identifier.decoder import DEFAULT_THRESHOLD, decode
 from setphrase.models.identifier.scoring import score
 from setphrase.models.identifier.tags import TAGS
-from setphrase.models.training.lexicons import (
-    Attestations,
-    join_channels,
-    listed_channel,
-    phrase_words,
-)
-from setphrase.models.training.targets import expression_loss, expression_targets
+from setphrase.models.identifier.training.targets import expression_loss, expression_targets
 
 ENCODER = "FacebookAI/roberta-base"
-EPOCHS = 5
-BATCH_WORDS = 260
-FROZEN_LAYERS = 2
-# Lexicon matches enter below this layer, so that attention can weigh them in context.
-LEXICON_LAYER = 8
-THRESHOLD = 0.35
+BATCH_WORDS = 360
+# What two cores can train on in half an hour.
+LABELLED_SENTENCES, CONTEXT_WORDS = 6500, 9
+# The share of layers, from the bottom, that stays as it was pretrained.
+FROZEN = 1 / 3
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+# A word's scores: its tags, its kinds, then the log-odds that an idiom through it is figurative.
+KINDS_AT, USAGE_AT = len(TAGS), len(TAGS) + len(TRAINED_KINDS)
 Words = Sequence[list[str]]
+Stage = tuple[Sequence[AnnotatedSentence], Sequence[IdiomUse]]
 
 
-class Tagger(nn.Module):
-    def __init__(self, features: int, *, sees_matches: bool) -> None:
+class Network(nn.Module):
+    def __init__(self, encoder: str) -> None:
         super().__init__()
-        self.sees_matches = sees_matches
-        self.tokeniser = AutoTokenizer.from_pretrained(ENCODER, add_prefix_space=True)
-        self.encoder = AutoModel.from_pretrained(ENCODER, add_pooling_layer=False)
-        width = self.encoder.config.hidden_size
-        self.lexicon = nn.Linear(features, width, bias=False)
-        self.shortcut = nn.Linear(features, len(TAGS), bias=False)
-        self.output = nn.Sequential(
-            nn.Dropout(0.1), nn.Linear(width, len(TAGS) + len(TRAINED_KINDS))
-        )
+        self.tokeniser = AutoTokenizer.from_pretrained(encoder)
+        self.encoder = AutoModel.from_pretrained(encoder)
+        self.output = nn.Linear(self.encoder.config.hidden_size, USAGE_AT + 1)
 
-    def forward(self, sentences: Words, features: list[Tensor]) -> Tensor:
-        """Tag scores, then kind scores, at each word's first piece: (batch, words, scores)."""
-        pieces = self.tokeniser(
-            list(sentences), is_split_into_words=True, padding=True, return_tensors="pt"
-        )
-        firsts = []
-        for row, words in enumerate(sentences):
-            owners = pieces.word_ids(row)
-            firsts.append(torch.tensor([owners.index(word) for word in range(len(words))]))
-        device = self.lexicon.weight.device
-        matches = pad_sequence(features, batch_first=True).to(device) * self.sees_matches
-        states = self.encoder.embeddings(input_ids=pieces.input_ids.to(device))
-        places = pad_sequence(firsts, batch_first=True).to(device)
-        places = places.unsqueeze(2).expand(-1, -1, states.shape[2])
-        mask = pieces.attention_mask.to(device).bool()[:, None, None, :]
-        for depth, layer in enumerate(self.encoder.encoder.layer):
-            if depth == LEXICON_LAYER:
-                states = states.scatter_add(1, places, self.lexicon(matches).to(states))
-            states = layer(states, mask)
+    def pieces(self, sentences: Words) -> list[list[list[int]]]:
+        """For each sentence, each word's pieces."""
+        words = sorted({word for words in sentences for word in words})
+        ids = self.tokeniser([f" {word}" for word in words], add_special_tokens=False).input_ids
+        table = dict(zip(words, ids, strict=True))
+        return [[table[word][:6] for word in words] for words in sentences]
+
+    def forward(self, sentences: Words) -> Tensor:
+        """Scores at each word's first piece: (words of all sentences, scores)."""
+        start, end = self.tokeniser.cls_token_id, self.tokeniser.sep_token_id
+        pieces = self.pieces(sentences)
+        rows = [torch.tensor([start, *(p for word in row for p in word), end]) for row in pieces]
+        ids = pad_sequence(rows, True, self.tokeniser.pad_token_id).to(DEVICE)
+        states = self.encoder(ids, attention_mask=ids != self.tokeniser.pad_token_id)[0]
+        firsts = [
+            number * ids.shape[1] + 1 + offsets_of(lengths_of(row))[:-1]
+            for number, row in enumerate(pieces)
+        ]
+        states = states.flatten(0, 1)[np.concatenate(firsts)]
         with torch.autocast(DEVICE, enabled=False):
-            scores = self.output(states.gather(1, places).float())
-            return scores + nn.functional.pad(self.shortcut(matches), (0, len(TRAINED_KINDS)))
+            return self.output(nn.functional.dropout(states.float(), 0.1, self.training))
 
 
 def batches(sentences: Sequence[Sized], words: int, jitter: float = 0) -> Iterator[list[int]]:
@@ -93,89 +81,115 @@ def batches(sentences: Sequence[Sized], words: int, jitter: float = 0) -> Iterat
         yield batch
 
 
-def by_sentence(values: np.ndarray, sentences: Words) -> list[Tensor]:
-    return list(torch.from_numpy(values).split([len(words) for words in sentences]))
-
-
 class Teacher:
-    """plain: the baseline, which learns from STREUSLE alone and sees no lexicon.
+    """bf16: several times as fast on a processor that has it, and far slower on any other."""
 
-    bf16: several times as fast on a processor that has it, and far slower on one that doesn't.
-    """
-
-    def __init__(self, public: PublicData, *, plain: bool = False, bf16: bool = False) -> None:
+    def __init__(self, encoder: str = ENCODER, *, bf16: bool = False) -> None:
         self.precision = torch.autocast(DEVICE, torch.bfloat16, enabled=bf16)
-        self.lemmas = public.lemmas
-        verbal = [sentence for sentence in public.parseme()[0] if sentence.expressions]
-        self.gold = public.annotated("streusle/train.conllulex") + ([] if plain else verbal)
-        self.dev = public.annotated("streusle/dev.conllulex")
-        self.lists = [
-            listed_channel(phrase_words(public.wordnet_phrases(), "en"), self.lemmas),
-            listed_channel(phrase_words(public.wiktionary_idioms(), "en"), self.lemmas),
-            Attestations(public.semcor(), self.lemmas).channel(),
-        ]
-        self.attested = Attestations(self.gold, self.lemmas)
-        self.lexicon = join_channels([*self.lists, self.attested.channel()])
         torch.manual_seed(0)
-        self.tagger = Tagger(ROLES * (len(self.lists) + 1), sees_matches=not plain)
-        self.tagger.to(DEVICE)
+        self.network = Network(encoder).to(DEVICE)
 
-    def fit(self, weights: Path) -> None:
+    def fit(self, stages: Sequence[Stage], weights: Path, learning_rate: float = 6e-5) -> None:
+        """A pass over each stage in turn. An interrupted run goes on after its last stage."""
         random.seed(0)
-        tagger, sentences = self.tagger, [sentence.words for sentence in self.gold]
-        matches = self.attested.held_out_features([*self.lists, {}], len(self.lists))
-        features, targets = by_sentence(matches, sentences), expression_targets(self.gold)
-        lengths = lengths_of(sentences)
-        starts = offsets_of(lengths)
-        tagger.encoder.embeddings.requires_grad_(False)
-        tagger.encoder.encoder.layer[:FROZEN_LAYERS].requires_grad_(False)
-        heads = nn.ModuleList([tagger.lexicon, tagger.shortcut, tagger.output])
+        encoder = self.network.encoder.requires_grad_(False)
+        layers = next(m for m in encoder.modules() if isinstance(m, nn.ModuleList))
+        trained = layers[round(FROZEN * len(layers)) :].requires_grad_(True)
         groups = [
-            {"params": tagger.encoder.encoder.layer[FROZEN_LAYERS:].parameters(), "lr": 5e-5},
-            {"params": heads.parameters(), "lr": 1e-3},
+            {"params": trained.parameters(), "lr": learning_rate},
+            {"params": self.network.output.parameters(), "lr": 1e-3},
         ]
         optimiser = torch.optim.AdamW(groups, fused=True)
-        epochs = [list(batches(sentences, BATCH_WORDS, jitter=0.15)) for _ in range(EPOCHS)]
-        steps = sum(map(len, epochs))
-        schedule = get_linear_schedule_with_warmup(optimiser, steps // 15, steps)
-        for epoch in epochs:
-            tagger.train()
-            for batch in tqdm(random.sample(epoch, len(epoch)), mininterval=30):
-                with self.precision:
-                    rows = tagger([sentences[i] for i in batch], [features[i] for i in batch])
-                scores = torch.cat([row[: lengths[i]] for i, row in zip(batch, rows, strict=True)])
-                wanted = targets.at(concatenated_ranges(starts[batch], lengths[batch]))
-                tags, kinds = scores[:, : len(TAGS)], scores[:, len(TAGS) :]
-                loss = expression_loss(tags, kinds, wanted, offsets_of(lengths[batch]))
-                (loss / BATCH_WORDS).backward()
-                nn.utils.clip_grad_norm_(tagger.parameters(), 1.0, foreach=True)
+        passes = [self._shuffled(stage) for stage in stages]
+        steps = sum(map(len, passes))
+        schedule = get_linear_schedule_with_warmup(optimiser, steps // 20, steps)
+        checkpoint, done = weights.with_suffix(".checkpoint"), 0
+        if checkpoint.exists():
+            done, *states = torch.load(checkpoint, DEVICE, weights_only=True)
+            for part, state in zip((self.network, optimiser, schedule), states, strict=True):
+                part.load_state_dict(state)
+        self.network.train()
+        for number, batches_of_stage in enumerate(passes[done:], done + 1):
+            for batch in tqdm(batches_of_stage, f"Stage {number}", mininterval=60):
+                (self._loss(batch) / BATCH_WORDS).backward()
+                nn.utils.clip_grad_norm_(self.network.parameters(), 1.0, foreach=True)
                 optimiser.step()
                 schedule.step()
                 optimiser.zero_grad()
-            self.report("STREUSLE dev", self.dev)
-        save_model(tagger, str(weights))
+            states = [part.state_dict() for part in (self.network, optimiser, schedule)]
+            torch.save([number, *states], weights.with_suffix(".draft"))
+            weights.with_suffix(".draft").replace(checkpoint)
+        save_model(self.network, str(weights))
+        checkpoint.unlink()
+
+    def _shuffled(self, stage: Stage) -> list[list]:
+        found = [
+            [examples[index] for index in batch]
+            for examples in stage
+            for batch in batches([e.words for e in examples], BATCH_WORDS, jitter=0.15)
+        ]
+        return random.sample(found, len(found))
+
+    def _loss(self, batch: list) -> Tensor:
+        sentences = [example.words for example in batch]
+        with self.precision:
+            scores = self.network(sentences)
+        offsets = offsets_of(lengths_of(sentences))
+        if isinstance(batch[0], AnnotatedSentence):
+            targets = expression_targets(batch, knows_other_kinds=True)
+            return expression_loss(
+                scores[:, :KINDS_AT], scores[:, KINDS_AT:USAGE_AT], targets, offsets
+            )
+        logits = [
+            scores[base + np.array(use.members), USAGE_AT].mean()
+            for base, use in zip(offsets, batch, strict=False)
+        ]
+        truth = scores.new_tensor([use.is_figurative for use in batch])
+        return 3 * nn.functional.binary_cross_entropy_with_logits(
+            torch.stack(logits), truth, reduction="sum"
+        )
 
     def load(self, weights: Path) -> None:
-        load_model(self.tagger, weights)
+        load_model(self.network, weights)
 
     @torch.no_grad()
     def scores(self, sentences: Words) -> Floats:
-        """Tag scores, then kind scores: (words of all sentences, scores)."""
-        self.tagger.eval()
-        matches = lexicon_features(Tokens.from_words(sentences), self.lexicon, self.lemmas)
-        features = by_sentence(matches, sentences)
+        """(words of all sentences, scores)"""
+        self.network.eval()
         rows = {}
-        pieces = self.tagger.tokeniser(list(sentences), is_split_into_words=True).input_ids
+        pieces = [[p for word in row for p in word] for row in self.network.pieces(sentences)]
         with self.precision:
             for batch in batches(pieces, 1000):
-                scores = self.tagger([sentences[i] for i in batch], [features[i] for i in batch])
-                for index, row in zip(batch, scores.cpu().numpy(), strict=True):
-                    rows[index] = row[: len(sentences[index])]
+                words = [sentences[index] for index in batch]
+                scores = np.split(self.network(words).cpu().numpy(), np.cumsum(lengths_of(words)))
+                rows.update(zip(batch, scores, strict=False))
         return np.concatenate([rows[index] for index in range(len(sentences))])
 
-    def report(self, name: str, gold: list[AnnotatedSentence]) -> None:
-        sentences = [sentence.words for sentence in gold]
-        scores, offsets = self.scores(sentences), offsets_of(lengths_of(sentences))
-        found = decode(scores[:, : len(TAGS)], scores[:, len(TAGS) :], offsets, THRESHOLD)
-        exact, link = score(gold, found.by_sentence(offsets))[:2]
-        print(f"Teacher on {name}: exact F1 {exact.f1:.1f}, link F1 {link.f1:.1f}", flush=True)
+
+def tagging_report(scores: Floats, gold: Sequence[AnnotatedSentence]) -> str:
+    offsets = offsets_of(lengths_of([sentence.words for sentence in gold]))
+    found = decode(scores[:, :KINDS_AT], scores[:, KINDS_AT:USAGE_AT], offsets, DEFAULT_THRESHOLD)
+    exact, link = score(gold, found.by_sentence(offsets))[:2]
+    return f"exact F1 {exact.f1:.1f}, link F1 {link.f1:.1f}"
+
+
+def curriculum(public: PublicData) -> list[Stage]:
+    """It ends on STREUSLE, whose conventions the model-labelled sentences only imitate."""
+    gold = public.annotated("streusle/train.conllulex")
+    labelled = public.model_labelled("train")[:LABELLED_SENTENCES]
+    verbal = [sentence for sentence in public.parseme()[0] if sentence.expressions]
+    uses, alike = public.idiom_uses("train"), defaultdict(list)
+    for use in random.Random(0).sample(uses, len(uses)):
+        alike[use.idiom, use.is_figurative].append(use.cropped(CONTEXT_WORDS))
+    # A few of each idiom, so that it learns to read context and not the idiom's name.
+    parts = (slice(0, 3), slice(3, 6), slice(6, 7))
+    first, second, last = ([use for own in alike.values() for use in own[part]] for part in parts)
+    return [(gold + labelled + verbal, first), (gold + labelled, second), (gold, last)]
+
+
+def trained_teacher(public: PublicData, cache: Path, *, bf16: bool) -> Teacher:
+    teacher, weights = Teacher(bf16=bf16), cache / "teacher.safetensors"
+    if not weights.exists():
+        teacher.fit(curriculum(public), weights)
+    teacher.load(weights)
+    return teacher

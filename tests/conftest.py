@@ -11,6 +11,7 @@ from hypothesis import settings
 import setphrase
 from setphrase.api import executors
 from setphrase.core.executor import ThreadExecutor
+from setphrase.workers.runtime import connected
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -56,3 +57,9 @@ def kafka(tmp_path_factory):
         broker = MockBroker()
     yield broker
     broker.stop()
+
+
+@pytest.fixture(scope="module")
+def ray_runtime():
+    with connected(None, 4):
+        yield

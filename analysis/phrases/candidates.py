@@ -12,14 +12,11 @@ from setphrase.analysis.phrases.cohesion import cohesion_of, has_phrase_edges
 from setphrase.analysis.phrases.discovery import discover
 from setphrase.analysis.phrases.grammar import Grammar
 from setphrase.analysis.phrases.marks import Marks, commonest, gather_marks, tally_spans
+from setphrase.analysis.phrases.settings import ListSettings
 from setphrase.corpus.kinds import VERBAL_KINDS
 from setphrase.corpus.store.search import Patterns
 from setphrase.corpus.tokens.spelling import GAP, spell_out
 
-# The identifier's word stands if it marked this share of a phrase's uses.
-MARKED_SHARE = 0.3
-# A phrase with this share of its uses in one inflected form doesn't inflect: "according to".
-_INVARIANT_SHARE, _INVARIANT_USES = 0.9, 10
 # Spans may hold marks that the index doesn't tell apart, and no phrase of the list has them.
 _PUNCTUATED = rf"(?:^| )[^\pL\pN\p{{Sc}}&% {GAP}-]+(?: |$)|^- | -$"
 
@@ -38,12 +35,14 @@ class Candidate:
         return commonest(self.spellings)
 
 
-def find_candidates(corpus: Corpus, grammar: Grammar, min_count: int) -> list[Candidate]:
+def find_candidates(
+    corpus: Corpus, grammar: Grammar, min_count: int, settings: ListSettings
+) -> list[Candidate]:
     tallies = corpus.each(lambda part: tally_spans(part.spans(["words", "phrase", "kind"])))
     tallies = [
         t.filter(pc.invert(pc.match_substring_regex(t["words"], _PUNCTUATED))) for t in tallies
     ]
-    marked = gather_marks(tallies, int(np.ceil(MARKED_SHARE * min_count)), corpus.comm)
+    marked = gather_marks(tallies, int(np.ceil(settings.marked_share * min_count)), corpus.comm)
     owners = {spelling: key for key, marks in marked.items() for spelling in marks.spellings}
     wanted = {key: list(marks.spellings) for key, marks in marked.items()}
 
@@ -54,13 +53,13 @@ def find_candidates(corpus: Corpus, grammar: Grammar, min_count: int) -> list[Ca
                 wanted.setdefault(key, []).append(spelling)
 
     for key in sorted(marked):
-        claim(key, grammar.inflections(key))
-    discovered = discover(corpus, grammar, min_count)
-    recurring = _whole_ngrams(corpus, grammar, min_count) + discovered.phrases
+        claim(key, grammar.lemmas.inflections(key))
+    discovered = discover(corpus, grammar, min_count, settings)
+    recurring = _whole_ngrams(corpus, grammar, min_count, settings) + discovered.phrases
     for spelling in recurring:
         if spelling not in owners:
-            base = grammar.base_form(spelling)
-            claim(owners.get(base, base), [*grammar.inflections(base), spelling])
+            base = grammar.lemmas.base_form(spelling)
+            claim(owners.get(base, base), [*grammar.lemmas.inflections(base), spelling])
     sentences = {sentence for sentence in discovered.sentences if sentence not in owners}
     for sentence in sorted(sentences):
         claim(sentence, [sentence])
@@ -73,18 +72,20 @@ def find_candidates(corpus: Corpus, grammar: Grammar, min_count: int) -> list[Ca
             {s: marks.spellings[s] if marks and GAP in s else counts[s] for s in spellings}
         )
         if used.total() >= min_count:
-            candidates.append(_candidate(key, +used, marks, key in sentences))
+            candidates.append(_candidate(key, +used, marks, key in sentences, settings))
     # "can't" is two tokens, but no phrase.
     return [c for c in candidates if " " in c.phrase or (c.marks and "-" in c.phrase)]
 
 
-def _candidate(key: str, used: Counter[str], marks: Marks | None, is_sentence: bool) -> Candidate:
+def _candidate(
+    key: str, used: Counter[str], marks: Marks | None, is_sentence: bool, settings: ListSettings
+) -> Candidate:
     head = commonest(used)
-    is_invariant = head != key and used[head] >= _INVARIANT_SHARE * used.total()
+    is_invariant = head != key and used[head] >= settings.invariant_share * used.total()
     if marks:
         # A verb is cited in its base form, however seldom that is used.
         is_verbal = commonest(marks.kinds) in VERBAL_KINDS and "-" not in key
-        is_sure = used[head] >= _INVARIANT_USES or "-" in key
+        is_sure = used[head] >= settings.invariant_uses or "-" in key
         keeps_form = is_invariant and is_sure and not is_verbal and GAP not in head
         return Candidate(spell_out(head) if keeps_form else commonest(marks.citations), used, marks)
     if is_invariant:
@@ -92,12 +93,14 @@ def _candidate(key: str, used: Counter[str], marks: Marks | None, is_sentence: b
     return Candidate(spell_out(key), used, None, is_sentence)
 
 
-def _whole_ngrams(corpus: Corpus, grammar: Grammar, min_count: int) -> list[str]:
+def _whole_ngrams(
+    corpus: Corpus, grammar: Grammar, min_count: int, settings: ListSettings
+) -> list[str]:
     """Those with numbers are left to the templates."""
     texts = corpus.ngrams(min_count)["phrase"].combine_chunks()
     texts = texts.filter(has_phrase_edges(Patterns.of(texts), grammar))
     texts = texts.filter(pc.invert(pc.match_substring_regex(texts, r"(?:^| )\d")))
     counts = corpus.counts(Patterns.of(texts))
     texts, counts = texts.filter(counts >= min_count), counts[counts >= min_count]
-    is_whole = cohesion_of(corpus, grammar, Patterns.of(texts), counts).is_whole
+    is_whole = cohesion_of(corpus, grammar, Patterns.of(texts), counts, settings).is_whole
     return sorted(texts.filter(is_whole).to_pylist())

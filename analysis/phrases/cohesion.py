@@ -6,16 +6,13 @@ import numpy as np
 
 from setphrase.analysis.corpus import Corpus
 from setphrase.analysis.phrases.grammar import Grammar
+from setphrase.analysis.phrases.settings import ListSettings
 from setphrase.core.arrays import Bools, Floats, Ints, offsets_of, owners_of
 from setphrase.core.hashing import hash_runs, word_hashes
 from setphrase.corpus.store.manifest import MAX_PHRASE_WORDS
 from setphrase.corpus.store.search import Patterns
 from setphrase.corpus.tokens.spelling import ANY_NUMBER, ANY_PUNCTUATION, GAP, SLOT
 from setphrase.models.counts.measures import association
-
-_LEAST_NPMI = 0.25
-# A function word at an edge belongs to the phrase if it is beside this share of the rest's uses.
-_ATTACHED = 0.4
 
 
 class Cohesion(NamedTuple):
@@ -31,7 +28,9 @@ def has_phrase_edges(patterns: Patterns, grammar: Grammar) -> Bools:
     closes = ~is_function | patterns.among(grammar.closers)
     has_content = np.logical_or.reduceat(~is_function, firsts)
     bare_article = patterns.among(grammar.articles)[firsts] & ~is_function[lasts]
-    is_infinitive = patterns.among(["to"])[firsts] & patterns.among(grammar.verbs)[firsts + 1]
+    is_infinitive = (
+        patterns.among(["to"])[firsts] & patterns.among(grammar.lemmas.base_verbs)[firsts + 1]
+    )
     is_infinitive &= patterns.lengths == 2
     fits: Bools = opens[firsts] & closes[lasts] & has_content & ~bare_article & ~is_infinitive
     return fits
@@ -61,7 +60,9 @@ def _count_parts(corpus: Corpus, patterns: Patterns, starts: Ints, ends: Ints) -
     return corpus.counts(patterns.slices(starts[distinct], ends[distinct]))[places]
 
 
-def cohesion_of(corpus: Corpus, grammar: Grammar, patterns: Patterns, counts: Ints) -> Cohesion:
+def cohesion_of(
+    corpus: Corpus, grammar: Grammar, patterns: Patterns, counts: Ints, settings: ListSettings
+) -> Cohesion:
     """Every pattern has two words or more, and `counts` are at least 1."""
     firsts, ends = patterns.offsets[:-1], patterns.offsets[1:]
     is_function, is_gap = patterns.among(grammar.function_words), patterns.among([GAP])
@@ -87,8 +88,8 @@ def cohesion_of(corpus: Corpus, grammar: Grammar, patterns: Patterns, counts: In
     measures = association(counts, lefts[weakest], rights[weakest], max(1, corpus.words))
     is_whole = (
         has_phrase_edges(patterns, grammar)
-        & (measures["npmi"] >= _LEAST_NPMI)
-        & (~is_function[firsts] | (counts >= _ATTACHED * rights[bounds[:-1]]))
-        & (~is_function[ends - 1] | (counts >= _ATTACHED * lefts[bounds[1:] - 1]))
+        & (measures["npmi"] >= settings.least_npmi)
+        & (~is_function[firsts] | (counts >= settings.attached_share * rights[bounds[:-1]]))
+        & (~is_function[ends - 1] | (counts >= settings.attached_share * lefts[bounds[1:] - 1]))
     )
     return Cohesion(measures, is_whole)

@@ -10,8 +10,8 @@ import pyarrow as pa
 
 from setphrase.analysis.corpus import Corpus
 from setphrase.analysis.phrases.candidates import Candidate
+from setphrase.analysis.phrases.occurrences import Occurrences
 from setphrase.analysis.phrases.schema import SCHEMA
-from setphrase.analysis.phrases.survey import Survey
 from setphrase.analysis.uses import Spellings, dispersion, lines_at, spread_of
 from setphrase.core.arrays import Bools, Ints, distinct_pairs
 from setphrase.core.communicator import Communicator
@@ -29,19 +29,19 @@ def describe(
     corpus: Corpus,
     candidates: list[Candidate],
     spellings: Spellings,
-    surveys: list[Survey],
+    occurrences: list[Occurrences],
     columns: Mapping[str, Any],
     is_kept: Bools,
 ) -> pa.Table:
     """The kept candidates' rows. `columns` are those already known, for every candidate."""
     size, kept, comm = len(candidates), np.flatnonzero(is_kept), corpus.comm
-    found = [(survey.part, survey.uses.where(is_kept[survey.uses.rows])) for survey in surveys]
+    found = [(some.part, some.uses.where(is_kept[some.uses.rows])) for some in occurrences]
     counts, documents = comm.sum(
         ThreadExecutor().map(lambda f: np.array(spread_of(f[1], size)), found)
     )
     numbers = {
         "count": counts,
-        "independent": comm.sum(survey.tally(survey.is_independent) for survey in surveys),
+        "independent": comm.sum(some.tally(some.is_independent) for some in occurrences),
         "per_million": counts * 1e6 / corpus.words,
         "documents": documents,
         "dp": dispersion(corpus, found, counts),
@@ -49,8 +49,8 @@ def describe(
     table = {
         name: pa.array(column).take(kept) for name, column in (numbers | dict(columns)).items()
     }
-    examples = _examples(surveys, is_kept, np.array(columns["kind"]) == "name", comm)
-    fillers = _fillers(surveys, spellings, is_kept, comm)
+    examples = _examples(occurrences, is_kept, np.array(columns["kind"]) == "name", comm)
+    fillers = _fillers(occurrences, spellings, is_kept, comm)
     rows = []
     for row, kind in zip(kept.tolist(), table["kind"].to_pylist(), strict=True):
         candidate, (left, match, right) = candidates[row], examples[row]
@@ -89,7 +89,7 @@ def _entropy(counts: Counter[str]) -> float:
 
 
 def _fillers(
-    surveys: list[Survey], spellings: Spellings, is_kept: Bools, comm: Communicator
+    occurrences: list[Occurrences], spellings: Spellings, is_kept: Bools, comm: Communicator
 ) -> dict[int, dict[str, Any]]:
     """The `fillers` and `slot_entropy` of each row with a slot."""
     patterns = spellings.patterns
@@ -98,8 +98,8 @@ def _fillers(
     slots = np.zeros(len(spellings.rows), np.int64)
     slots[owners] = (places - patterns.offsets[owners]) * is_kept[spellings.rows[owners]]
     tables = [_FILLERS.empty_table()]
-    for survey in surveys:
-        index, uses = survey.part.index, survey.uses.where(slots[survey.uses.spellings] > 0)
+    for some in occurrences:
+        index, uses = some.part.index, some.uses.where(slots[some.uses.spellings] > 0)
         rows, ids, counts = distinct_pairs(
             uses.rows, index.tokens[uses.firsts + slots[uses.spellings]]
         )
@@ -116,27 +116,27 @@ def _fillers(
 
 
 def _examples(
-    surveys: list[Survey], is_kept: Bools, is_name: Bools, comm: Communicator
+    occurrences: list[Occurrences], is_kept: Bools, is_name: Bools, comm: Communicator
 ) -> dict[int, tuple[str, str, str]]:
     """One use of each row, by the hash of its context, so that sharding doesn't change which."""
 
-    def ranks(survey: Survey) -> tuple[Ints, Ints]:
-        cases = survey.part.index.cases[survey.uses.lasts]
-        is_plain = np.where(is_name[survey.uses.rows], cases == CAPITALISED, cases != UNTELLING)
-        faults = 2 * ~survey.is_independent + ~is_plain
-        keys = faults << 42 | (survey.contexts[0] + survey.contexts[1])
+    def ranks(some: Occurrences) -> tuple[Ints, Ints]:
+        cases = some.part.index.cases[some.uses.lasts]
+        is_plain = np.where(is_name[some.uses.rows], cases == CAPITALISED, cases != UNTELLING)
+        faults = 2 * ~some.is_independent + ~is_plain
+        keys = faults << 42 | (some.contexts[0] + some.contexts[1])
         best = np.full(len(is_kept), _NO_USE)
-        np.minimum.at(best, survey.uses.rows, keys)
+        np.minimum.at(best, some.uses.rows, keys)
         return keys, best
 
-    ranked = ThreadExecutor().map(ranks, surveys)
+    ranked = ThreadExecutor().map(ranks, occurrences)
     own_best = reduce(np.minimum, (least for _, least in ranked), np.full(len(is_kept), _NO_USE))
     best = np.where(is_kept, comm.all_reduce([own_best], np.minimum.reduce), -1)
     examples: list[tuple[int, tuple[str, str, str]]] = []
-    for survey, (keys, _) in zip(surveys, ranked, strict=True):
-        uses = survey.uses.where(keys == best[survey.uses.rows])
+    for some, (keys, _) in zip(occurrences, ranked, strict=True):
+        uses = some.uses.where(keys == best[some.uses.rows])
         uses = uses.where(np.unique(uses.rows, return_index=True)[1])
-        lines = lines_at(survey.part, uses, _EXAMPLE_CONTEXT)
+        lines = lines_at(some.part, uses, _EXAMPLE_CONTEXT)
         examples += zip(uses.rows.tolist(), lines, strict=True)
     # Of equals, the first stays.
     return comm.all_reduce(examples, lambda every: dict(reversed(every)))

@@ -13,16 +13,13 @@ import pyarrow.compute as pc
 from setphrase.analysis.corpus import Corpus, Part
 from setphrase.analysis.phrases.grammar import Grammar
 from setphrase.analysis.phrases.pattern_mining import NO_SLOT, mine_patterns
+from setphrase.analysis.phrases.settings import ListSettings
 from setphrase.core.arrays import Ints, concatenated_ranges, offsets_of
 from setphrase.core.hashing import hash_runs, word_hashes
 from setphrase.corpus.store.index import FIRST_WORD, SENTENCE_END
 from setphrase.corpus.store.manifest import MAX_PHRASE_WORDS
 from setphrase.corpus.tokens.spelling import ANY_NUMBER, ANY_PUNCTUATION, CLITICS, SLOT
 
-_EXPECTED_IN_SAMPLE = 6
-# A corpus up to this size is read whole.
-_WHOLE_WORDS = 1_500_000
-_SENTENCE_TOKENS = range(4, 201)
 _SYMBOLS = ["", ANY_PUNCTUATION, ANY_NUMBER, "-", SLOT, "a"]
 
 
@@ -31,15 +28,21 @@ class Discovered(NamedTuple):
     sentences: list[str]
 
 
-def discover(corpus: Corpus, grammar: Grammar, min_count: int) -> Discovered:
-    share = min(1, max(_EXPECTED_IN_SAMPLE / min_count, _WHOLE_WORDS / max(1, corpus.words)))
+def discover(
+    corpus: Corpus, grammar: Grammar, min_count: int, settings: ListSettings
+) -> Discovered:
+    share = min(
+        1, max(settings.sampled_uses / min_count, settings.sampled_words / max(1, corpus.words))
+    )
     floor = max(2, min_count if share == 1 else int(0.8 * share * min_count))
     samples = corpus.each(lambda part: _sample(part, share))
-    return corpus.comm.all_reduce(samples, lambda every: _discover_in(every, grammar, floor))
+    return corpus.comm.all_reduce(
+        samples, lambda every: _discover_in(every, grammar, floor, settings)
+    )
 
 
 def _discover_in(
-    samples: list[tuple[pa.StringArray, Ints]], grammar: Grammar, floor: int
+    samples: list[tuple[pa.StringArray, Ints]], grammar: Grammar, floor: int, settings: ListSettings
 ) -> Discovered:
     vocabularies = [pa.array(_SYMBOLS), *(vocabulary for vocabulary, _ in samples)]
     encoded = pa.concat_arrays(vocabularies).dictionary_encode()
@@ -59,9 +62,11 @@ def _discover_in(
         for some in (grammar.function_words, grammar.possessives)
     )
     plain = _uninflected(text, words, grammar)
-    found = mine_patterns(plain, is_function, ~is_function | is_possessive, floor)
+    found = mine_patterns(plain, is_function, ~is_function | is_possessive, floor, settings)
     phrases = {_trimmed(spell(*row), grammar) for row in found.tolist()}
-    sentences = {" ".join(spell(*row)) for row in _repeated(text, encoded.dictionary, floor)}
+    sentences = {
+        " ".join(spell(*row)) for row in _repeated(text, encoded.dictionary, floor, settings)
+    }
     return Discovered(sorted(phrases - {""}), sorted(sentences))
 
 
@@ -71,8 +76,8 @@ def _sample(part: Part, share: float) -> tuple[pa.StringArray, Ints]:
     ends = np.flatnonzero(index.tokens == SENTENCE_END) + 1
     starts = ends - np.diff(ends, prepend=0)
     documents = index.documents_at(starts)
-    lots = index.lots(starts + part.repeats[documents], documents) >> np.uint64(40)
-    chosen = (lots < share * 2**24) & ~part.is_copy[documents]
+    random_keys = index.random_keys(starts + part.repeats[documents], documents) >> np.uint64(40)
+    chosen = (random_keys < share * 2**24) & ~part.is_copy[documents]
     stream = index.tokens[concatenated_ranges(starts[chosen], (ends - starts)[chosen])]
     low, high = index.numbers
     symbols = [pa.array(_SYMBOLS[:FIRST_WORD]), index.vocabulary[FIRST_WORD:low]]
@@ -111,11 +116,13 @@ def _trimmed(words: list[str], grammar: Grammar) -> str:
     return " ".join(words) if is_new else ""
 
 
-def _repeated(text: Ints, words: pa.StringArray, floor: int) -> list[list[int]]:
+def _repeated(
+    text: Ints, words: pa.StringArray, floor: int, settings: ListSettings
+) -> list[list[int]]:
     """The start and length of one instance of each sentence that recurs."""
     ends = np.flatnonzero(text == SENTENCE_END)
     lengths = np.diff(ends, prepend=-1) - 1
-    fits = (lengths >= _SENTENCE_TOKENS.start) & (lengths < _SENTENCE_TOKENS.stop)
+    fits = (lengths >= settings.shortest_sentence) & (lengths <= settings.longest_sentence)
     ends, lengths = ends[fits], lengths[fits]
     hashes = hash_runs(word_hashes(words), text, ends - lengths, ends)
     _, firsts, counts = np.unique(hashes, return_index=True, return_counts=True)

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from setphrase.core.communicator import Communicator
+from setphrase.corpus.morphology import SEMI_MODALS
 from setphrase.corpus.store.snapshot import summed
 
 _TALLY = pa.schema(
@@ -32,7 +33,12 @@ def tally_spans(spans: pa.Table) -> pa.Table:
     """How many spans have each `words`, `phrase` and `kind`; `key` is the phrase in lower case."""
     names = ["words", "phrase", "kind"]
     tally = spans.group_by(names, use_threads=False).aggregate([([], "count_all")])
-    columns = [pc.utf8_lower(tally["phrase"]), *tally.select([*names, "count_all"]).columns]
+    phrases, is_fixed = tally["phrase"], pc.equal(tally["kind"], "fixed")
+    for pattern, citation in SEMI_MODALS:
+        phrases = pc.if_else(
+            is_fixed, pc.replace_substring_regex(phrases, pattern, citation), phrases
+        )
+    columns = [pc.utf8_lower(phrases), tally["words"], phrases, tally["kind"], tally["count_all"]]
     return pa.table(columns, schema=_TALLY)
 
 

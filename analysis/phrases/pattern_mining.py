@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from setphrase.analysis.phrases.settings import ListSettings
 from setphrase.core.arrays import Bools, Ints, offsets_of
 from setphrase.core.compiled import kernel
 from setphrase.corpus.store.index import FIRST_WORD, PUNCTUATION
@@ -12,28 +13,25 @@ from setphrase.corpus.store.manifest import MAX_PHRASE_WORDS
 # The first two words of the text's vocabulary.
 NUMBER, HYPHEN = FIRST_WORD, FIRST_WORD + 1
 NO_SLOT = -1
-_LONGEST_PHRASE, _LONGEST_FRAME = 24, 7
-# A pattern is passed over if one word has this share of a place beside it, or of its slot.
-_DOMINANT = 0.8
-# A slot takes at least this many words, and this share of its uses are words that may fill one.
-_FILLERS, _FILLED = 3, 0.7
-# A template stays if this share of its uses lie clear of better ones.
-_CLEAR = 0.2
 
 
-def mine_patterns(text: Ints, is_function: Bools, may_fill: Bools, floor: int) -> Ints:
+def mine_patterns(
+    text: Ints, is_function: Bools, may_fill: Bools, floor: int, settings: ListSettings
+) -> Ints:
     """One use of each pattern that occurs `floor` times: (start, length, place of its slot)."""
-    found, templates, uses = _mine(text, is_function, may_fill, floor)
+    found, templates, uses = _mine(text, is_function, may_fill, floor, settings)
     lengths, counts = np.ascontiguousarray(templates.T)
     offsets = offsets_of(counts)
     order = np.argsort(-counts * (lengths - 1), kind="stable")
-    kept = _disjoint(uses, offsets, lengths, order, np.zeros(len(text), bool), floor)
+    kept = _disjoint(uses, offsets, lengths, order, np.zeros(len(text), bool), floor, settings)
     rows = np.column_stack([uses[offsets[:-1]], lengths, np.full(len(lengths), NO_SLOT)])
     return np.concatenate([found, rows[kept]])
 
 
 @kernel
-def _mine(text: Ints, is_function: Bools, may_fill: Bools, floor: int) -> tuple[Ints, Ints, Ints]:
+def _mine(
+    text: Ints, is_function: Bools, may_fill: Bools, floor: int, settings: ListSettings
+) -> tuple[Ints, Ints, Ints]:
     """Frames and long phrases; each possible template's length and count; and their uses.
 
     A depth-first walk (PrefixSpan). A pattern's positions are a stretch of one array, which is
@@ -57,8 +55,8 @@ def _mine(text: Ints, is_function: Bools, may_fill: Bools, floor: int) -> tuple[
             tally[word] += 1
             if word >= FIRST_WORD and tally[word] > most:
                 most, commonest = tally[word], word
-        may_grow = length < (_LONGEST_PHRASE if slot == NO_SLOT else _LONGEST_FRAME)
-        is_open = most < _DOMINANT * (high - low) or not may_grow
+        may_grow = length < (settings.longest_phrase if slot == NO_SLOT else settings.longest_frame)
+        is_open = most < settings.dominant_share * (high - low) or not may_grow
         is_numeric = tally[NUMBER] + tally[HYPHEN] > (high - low) // 2
         if is_open and slot == NO_SLOT and 0 < length <= 3 and not (has_number or is_numeric):
             # Below its siblings on the stack, since it shuffles their positions.
@@ -98,8 +96,10 @@ def _mine(text: Ints, is_function: Bools, may_fill: Bools, floor: int) -> tuple[
         elif is_open:
             is_frame = NO_SLOT < slot < length - 1 and length > 3 and has_content
             is_long = slot == NO_SLOT and length > MAX_PHRASE_WORDS
-            is_wanted = is_long or (is_frame and _is_slot(text, own, slot, may_fill, tally))
-            if is_wanted and _spread(text, own, -1, tally)[0] < _DOMINANT * len(own):
+            is_wanted = is_long or (
+                is_frame and _is_slot(text, own, slot, may_fill, tally, settings)
+            )
+            if is_wanted and _spread(text, own, -1, tally)[0] < settings.dominant_share * len(own):
                 found.extend([np.int64(first), length, slot])
     return np.array(found).reshape(-1, 3), np.array(templates).reshape(-1, 2), np.array(uses)
 
@@ -119,19 +119,27 @@ def _spread(text: Ints, positions: Ints, offset: int, tally: Ints) -> tuple[int,
 
 
 @kernel
-def _is_slot(text: Ints, positions: Ints, slot: int, may_fill: Bools, tally: Ints) -> bool:
+def _is_slot(
+    text: Ints, positions: Ints, slot: int, may_fill: Bools, tally: Ints, settings: ListSettings
+) -> bool:
     filled = 0
     for position in positions:
         filled += may_fill[text[position + slot]]
-    if filled < _FILLED * len(positions):
+    if filled < settings.filled_share * len(positions):
         return False
     most, distinct = _spread(text, positions, slot, tally)
-    return most < _DOMINANT * len(positions) and distinct >= _FILLERS
+    return most < settings.dominant_share * len(positions) and distinct >= settings.least_fillers
 
 
 @kernel
 def _disjoint(
-    uses: Ints, offsets: Ints, lengths: Ints, order: Ints, is_covered: Bools, floor: int
+    uses: Ints,
+    offsets: Ints,
+    lengths: Ints,
+    order: Ints,
+    is_covered: Bools,
+    floor: int,
+    settings: ListSettings,
 ) -> Bools:
     """Takes templates in order while they cover new text, so that none is a window on another."""
     is_kept = np.zeros(len(order), np.bool_)
@@ -139,7 +147,7 @@ def _disjoint(
         own, length, clear = uses[offsets[template] : offsets[template + 1]], lengths[template], 0
         for start in own:
             clear += not is_covered[start : start + length].any()
-        if clear >= max(floor, _CLEAR * len(own)):
+        if clear >= max(floor, settings.clear_share * len(own)):
             is_kept[template] = True
             for start in own:
                 is_covered[start : start + length] = True

@@ -13,6 +13,9 @@ from setphrase.corpus.documents import ListedPhrase
 from setphrase.corpus.kinds import HIDDEN_KINDS, KINDS
 from setphrase.corpus.patterns import check_query_size
 from setphrase.corpus.tokens.spelling import unify_lookalikes
+from setphrase.models.identifier.folder import shipped_glosses
+
+_OMISSIBLE = regex.compile(r" (?:an?|the|(?:some)?one's|someone|something)(?= )")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,10 +60,27 @@ class Selection:
 
 
 def with_decisions(table: pa.Table, lexicon: Sequence[ListedPhrase]) -> pa.Table:
-    """Without the rows that the lexicon rejects, and with the kinds that it gives."""
-    rejected = {entry.phrase.lower() for entry in lexicon if entry.is_rejected}
-    kinds = {entry.phrase.lower(): entry.kind for entry in lexicon if entry.kind}
-    keys = [phrase.lower() for phrase in table["phrase"].to_pylist()]
-    chosen = pa.array(map(kinds.get, keys, table["kind"].to_pylist()), pa.string())
-    table = table.set_column(table.column_names.index("kind"), "kind", chosen)
-    return table.filter(pa.array([key not in rejected for key in keys], pa.bool_()))
+    """Without the rows that the lexicon rejects, and with the kinds that it gives.
+
+    An entry needn't have a row's articles and placeholders: "make effort" is "make an effort".
+    """
+    entries = {
+        entry.phrase.lower(): entry for entry in lexicon if not entry.is_rejected and entry.kind
+    }
+    entries |= {entry.phrase.lower(): entry for entry in lexicon if entry.is_rejected}
+    phrases = (phrase.lower() for phrase in table["phrase"].to_pylist())
+    own = [entries.get(phrase) or entries.get(_OMISSIBLE.sub("", phrase)) for phrase in phrases]
+    kinds = pa.array([entry and entry.kind for entry in own], pa.string())
+    table = table.set_column(
+        table.column_names.index("kind"), "kind", pc.coalesce(kinds, table["kind"])
+    )
+    return table.filter(pa.array([not (entry and entry.is_rejected) for entry in own], pa.bool_()))
+
+
+def with_glosses(table: pa.Table, language: str) -> pa.Table:
+    """With the `function` and `meaning` that the phrasicon gives a row."""
+    glosses = shipped_glosses(language)
+    rows = [glosses.get(phrase.lower(), (None, None)) for phrase in table["phrase"].to_pylist()]
+    for at, name in enumerate(("function", "meaning")):
+        table = table.append_column(name, pa.array([row[at] for row in rows], pa.string()))
+    return table

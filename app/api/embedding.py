@@ -8,7 +8,6 @@ from setphrase.analysis.embeddings.glove import glove_of
 from setphrase.analysis.embeddings.particles import particles_of
 from setphrase.analysis.embeddings.terms import default_min_count
 from setphrase.analysis.embeddings.word_map import map_of
-from setphrase.analysis.phrases.grammar import inflection_grammar
 from setphrase.core.errors import SetphraseError, check_choice
 from setphrase.core.files import whole_file
 from setphrase.core.paths import Location
@@ -17,6 +16,7 @@ from setphrase.corpus.store.snapshot import Snapshot
 from setphrase.corpus.tokens.spelling import encodable, spell_out
 from setphrase.models.embeddings.exports import WRITERS
 from setphrase.models.embeddings.space import Space
+from setphrase.models.identifier.folder import shipped_lemmas
 
 METHODS = ("map", "glove", "particles")
 _MOST_DIMENSIONS = 1000
@@ -56,7 +56,7 @@ def export(space: Space, output: Location) -> None:
 def neighbours(snapshot: Snapshot, phrase: str, method: str, top: int | None) -> pa.Table:
     space, language = space_of(snapshot, method), snapshot.manifest.settings.language
     spellings = spellings_of(phrase.replace("_", " "), language)
-    spellings += map(inflection_grammar(language).base_form, list(spellings))
+    spellings += map(shipped_lemmas(language).base_form, list(spellings))
     names = pa.array([encodable(phrase).lower(), *map(spell_out, spellings)])
     places = pc.index_in(names, space.phrases).drop_null().to_pylist()
     if not places:

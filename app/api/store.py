@@ -13,7 +13,7 @@ from setphrase.analysis.concordance import MAX_CONTEXT, ORDERS, concordance, var
 from setphrase.analysis.corpus import Corpus
 from setphrase.analysis.frequencies import count_phrases
 from setphrase.analysis.keyness import compare
-from setphrase.analysis.phrases.selection import Selection, with_decisions
+from setphrase.analysis.phrases.selection import Selection, with_decisions, with_glosses
 from setphrase.analysis.trends import MIN_DOCUMENTS, find_trends
 from setphrase.api.executors import inventory_on
 from setphrase.core.durations import Duration, seconds_in
@@ -83,7 +83,8 @@ class Store:
             sort = sort or "g2"
         if lexicon:
             table = with_decisions(table, _decisions(lexicon))
-        return _ranked(selection.apply(table), sort, top)
+        language = Snapshot.latest(self.path).manifest.settings.language
+        return with_glosses(_ranked(selection.apply(table), sort, top), language)
 
     def bundles(
         self,

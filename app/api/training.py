@@ -2,25 +2,25 @@
 
 import tempfile
 from collections.abc import Sequence
-from dataclasses import asdict, replace
-from importlib.util import find_spec
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from setphrase.api.arguments import Paths, as_list
 from setphrase.api.progress import note
 from setphrase.api.scanning import scan
 from setphrase.core.arrays import Floats
 from setphrase.core.errors import SetphraseError
-from setphrase.core.paths import Location, PathLike, locate, remove_tree
-from setphrase.corpus.morphology import Lemmas
+from setphrase.core.paths import Location, PathLike, locate
 from setphrase.corpus.reading.annotated import AnnotatedSentence, read_annotated
 from setphrase.corpus.reading.phrase_lists import read_phrase_list
 from setphrase.corpus.store.snapshot import query
 from setphrase.models.identifier.features import WordStatistics
 from setphrase.models.identifier.folder import SHIPPED_MODEL, check_destination, shipped_lemmas
-from setphrase.models.identifier.model import Knowledge, load_model, save_model
+from setphrase.models.identifier.model import load_model
 from setphrase.models.identifier.syntax import load_pipeline
+from setphrase.models.identifier.training.lemmas import learn_lemmas
+from setphrase.pipeline.training import Fit, check_marked, fit_and_save, require_training_extra
 from setphrase.workers.runtime import connected
 
 if TYPE_CHECKING:
@@ -83,28 +83,13 @@ def train(
         resources = dataset.Resources(
             language=language,
             statistics=statistics,
-            lemmas=Lemmas.learn(sentences, shipped_lemmas(language)),
+            lemmas=learn_lemmas(sentences, shipped_lemmas(language)),
             phrases=known,
             pipeline=pipeline,
         )
         knowledge, plan = planning.from_scratch(sentences, dev_sentences, resources, vectors)
     plan = replace(plan, epochs=epochs or plan.epochs, seed=seed)
-    return fit_and_save(knowledge, plan, locate(output), workers, address, progress)
-
-
-def require_training_extra() -> None:
-    if missing := [m for m in ("torch", "torch_geometric", "onnx", "pandas") if not find_spec(m)]:
-        raise SetphraseError(
-            f"Training needs {missing[0]}. Install setphrase with its [train] extra."
-        )
-
-
-def check_marked(sentences: Sequence[AnnotatedSentence], what: str) -> None:
-    if not any(sentence.expressions for sentence in sentences):
-        raise SetphraseError(
-            f"No multiword expression is marked in {what}. Give a cupt, CoNLL-U-Lex or DiMSUM file "
-            "that has some, or --phrases that occur in --store."
-        )
+    return fit_and_save(knowledge, plan, locate(output), fit_on_ray(workers, address, progress))
 
 
 def _marked_by_list(store: Location, phrases: list[str]) -> list[AnnotatedSentence]:
@@ -136,39 +121,16 @@ def _statistics(
         return held, *query(locate(store), lambda s: learn_statistics(s, WORD_DIMENSIONS))
 
 
-def fit_and_save(
-    knowledge: Knowledge,
-    plan: "Plan",
-    output: Location,
-    workers: int = 1,
-    address: str | None = None,
-    progress: bool = True,
-) -> dict[str, float]:
-    """Checkpoints lie beside the model until it is saved, so the same call resumes."""
-    from setphrase.models.identifier.training.export import export
+def fit_on_ray(workers: int = 1, address: str | None = None, progress: bool = True) -> Fit:
+    def run(plan: "Plan", folder: Location) -> dict[str, Any]:
+        def report(metrics: dict[str, float]) -> None:
+            if progress:
+                scores = "".join(f", dev {k} {v:.1f}" for k, v in metrics.items() if k != "epoch")
+                note(f"Epoch {metrics['epoch']} of {plan.epochs}{scores}")
 
-    def report(metrics: dict[str, float]) -> None:
-        if progress:
-            scores = "".join(f", dev {k} {v:.1f}" for k, v in metrics.items() if k != "epoch")
-            note(f"Epoch {metrics['epoch']} of {plan.epochs}{scores}")
+        with connected(address, workers):
+            from setphrase.workers.training import fit
 
-    checkpoints = output.with_name(f"{output.name}.checkpoints")
-    run = checkpoints / plan.fingerprint()
-    checkpoints.mkdir(parents=True, exist_ok=True)
-    with connected(address, workers):
-        from setphrase.workers.training import fit
+            return fit(plan, workers=workers, folder=folder, on_epoch=report)
 
-        best = fit(plan, workers=workers, folder=run, on_epoch=report)
-    metrics: dict[str, float] = best["metrics"]
-    training = {
-        "architecture": asdict(plan.architecture),
-        "tokens": len(plan.examples.pos),
-        "epochs": plan.epochs,
-        "seed": plan.seed,
-        "kept": metrics,
-    }
-    save_model(output, knowledge, export(plan.architecture, best["weights"]), training)
-    remove_tree(run)
-    if not any(checkpoints.iterdir()):
-        remove_tree(checkpoints)
-    return metrics
+    return run

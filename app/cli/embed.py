@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+import setphrase
 from setphrase.cli import options, startup
 from setphrase.core.errors import without_credentials
 
@@ -23,8 +24,8 @@ _METHODS = click.Choice(["map", "glove", "particles"])
 @click.option("--seed", type=int, help="Start afresh from this seed, not from the last run.")
 def embed(store: str, output: str, **settings: Any) -> None:
     """Write vectors for a corpus's words and phrases."""
-    startup.start_numba()
-    table = startup.open_store(store).embed(output, **settings)
+    startup.announce_compiling()
+    table = setphrase.Store(store).embed(output, **settings)
     click.echo(f"Wrote {len(table):,} vectors to {without_credentials(output)}.", err=True)
 
 
@@ -43,6 +44,6 @@ def neighbours(
     """
     from setphrase.cli.output import write_rows
 
-    startup.start_numba()
-    rows = startup.open_store(store).neighbours(phrase, method=method, top=top)
+    startup.announce_compiling()
+    rows = setphrase.Store(store).neighbours(phrase, method=method, top=top)
     write_rows(rows, form, output)

@@ -55,7 +55,7 @@ def label(
         raise click.UsageError("Give INPUT or --text, not both.")
     if not inputs and text is None and sys.stdin.isatty():
         raise click.UsageError("Give INPUT, - or --text.")
-    startup.start_numba()
+    startup.announce_compiling()
     from setphrase.api.progress import BadRecordLog
     from setphrase.cli.markup import render, span_rows
     from setphrase.cli.output import choose_format, destination, write_rows

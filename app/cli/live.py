@@ -30,7 +30,7 @@ def _quieten_libraries() -> None:
     """They log each retry, and their debug lines can hold credentials. What matters, we say."""
     for name in ("aiokafka", "faust", "mode", "asyncio", "dotenv"):
         logging.getLogger(name).setLevel(logging.CRITICAL + 1)
-    startup.start_numba()
+    startup.announce_compiling()
 
 
 @click.command()

@@ -13,7 +13,7 @@ from setphrase.cli.output import printable
 from setphrase.corpus.conll import COLUMNS, MWE_COLUMN, ConllSentence, parse_conll
 from setphrase.models.identifier.spans import LabelledDocument
 from setphrase.models.identifier.tagger import Labelled
-from setphrase.report.highlight import COLOURS, LEGEND, STYLE, highlighted, stretches
+from setphrase.report.highlight import COLOURS, LEGEND, STYLE, gloss_of, highlighted, stretches
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -24,7 +24,7 @@ _HTML_HEADER = f"""<!doctype html>
 <title>setphrase</title>
 <style>
 body {{ font: 17px Georgia, serif; max-width: 46em; margin: 2em auto; padding: 0 1em }}
-h2, nav {{ font: 13px sans-serif; color: #555 }}{STYLE}</style>
+h2, nav, ul {{ font: 13px sans-serif; color: #555 }}{STYLE}</style>
 <nav>{LEGEND}</nav>
 """
 
@@ -53,7 +53,12 @@ def span_rows(batches: Iterable[Labelled]) -> "pa.RecordBatchReader":
     texts = dict.fromkeys(["match", "phrase", "kind"], pa.string())
     schema = pa.schema(
         {"id": pa.string(), "start": pa.int64(), "end": pa.int64(), **texts}
-        | {"score": pa.float64(), "source": pa.string(), "model": pa.string()}
+        | {
+            "score": pa.float64(),
+            "source": pa.string(),
+            "function": pa.string(),
+            "model": pa.string(),
+        }
     )
 
     def rows(batch: Labelled) -> list[dict[str, object]]:
@@ -92,7 +97,7 @@ def _text(record: LabelledDocument, in_colour: bool) -> str:
     body = _coloured(record) if in_colour else printable(_bracketed(record))
     width = max((len(span["phrase"]) for span in record["spans"]), default=0)
     lines = [
-        f"  {printable(span['phrase']):{min(width, 40)}}  {span['score']:.2f}  {span['kind']}\n"
+        f"  {printable(span['phrase']):{min(width, 40)}}  {span['score']:.2f}  {gloss_of(span)}\n"
         for span in record["spans"]
     ]
     name = record["id"]
@@ -101,7 +106,17 @@ def _text(record: LabelledDocument, in_colour: bool) -> str:
 
 
 def _html(record: LabelledDocument) -> str:
-    return f"<h2>{html.escape(record['id'] or '')}</h2>\n{highlighted(record)}"
+    return f"<h2>{html.escape(record['id'] or '')}</h2>\n{highlighted(record)}{_glossary(record)}"
+
+
+def _glossary(record: LabelledDocument) -> str:
+    glosses = {span["phrase"]: gloss_of(span) for span in record["spans"]}
+    rows = (
+        f"<li><b>{html.escape(phrase)}</b> {html.escape(gloss)}"
+        for phrase, gloss in glosses.items()
+        if ":" in gloss
+    )
+    return f"<ul>{''.join(rows)}</ul>\n"
 
 
 def _cupt(batch: Labelled) -> Iterator[str]:

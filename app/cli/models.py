@@ -82,7 +82,10 @@ def refresh(store: str, output: str, every: str | None, **settings: Any) -> None
                 raise
             click.echo(f"Not refreshed: {error}", err=True)
         else:
-            scores = f"dev F1 {result.candidate_f1:.1f}, against {result.current_f1:.1f} before"
+            scores = (
+                f"dev F1 {result.candidate_f1:.1f}, against {result.current_f1:.1f} before "
+                f"and {result.first_f1:.1f} at first"
+            )
             message = {
                 "published": f"Published {result.version}: {result.phrases:,} phrases; {scores}.",
                 "unchanged": f"Nothing is new for {result.version}.",

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+import setphrase
 from setphrase.cli import options, startup
 from setphrase.corpus.kinds import KINDS
 
@@ -40,7 +41,7 @@ def count(store: str, phrase: tuple[str, ...], form: str | None, output: str | N
     """
     from setphrase.cli.output import write_rows
 
-    write_rows(startup.open_store(store).count(phrase), form, output)
+    write_rows(setphrase.Store(store).count(phrase), form, output)
 
 
 @click.command()
@@ -80,7 +81,7 @@ def phrases(
         and Path(output).resolve() == Path(filters["lexicon"]).resolve()
     ):
         raise click.UsageError(f"{output} holds your decisions. Write somewhere else.")
-    table = startup.open_store(store).phrases(top=limit, **options.given(**filters))
+    table = setphrase.Store(store).phrases(top=limit, **options.given(**filters))
     if choose_format(form, output, options.ROW_FORMATS, "table") == "csv":
         table = table.add_column(2, "status", [[""] * len(table)])
     is_comparison = "vs_count" in table.column_names
@@ -89,7 +90,8 @@ def phrases(
         for name in table.column_names
         if measure_key(name) == measure_key(filters["sort"] or "")
     ]
-    write_rows(table, form, output, () if is_comparison else [*_PHRASE_COLUMNS, *asked])
+    shown = table.column_names[:-2] if is_comparison else [*_PHRASE_COLUMNS, *asked, "meaning"]
+    write_rows(table, form, output, shown)
 
 
 @click.command()
@@ -108,7 +110,7 @@ def bundles(
     from setphrase.cli.output import row_limit, write_rows
 
     limit = row_limit(top, _TABLE_ROWS, form, output)
-    write_rows(startup.open_store(store).bundles(top=limit, **filters), form, output)
+    write_rows(setphrase.Store(store).bundles(top=limit, **filters), form, output)
 
 
 @click.command()
@@ -134,7 +136,7 @@ def kwic(
     from setphrase.cli.output import row_limit, write_rows
 
     limit = row_limit(top, _TABLE_ROWS, form, output)
-    lines = startup.open_store(store).kwic(phrase, top=limit, **filters)
+    lines = setphrase.Store(store).kwic(phrase, top=limit, **filters)
     write_rows(lines, form, output, ["id", "left", "match", "right"])
     if top is None and len(lines) == limit:
         click.echo(f"These are the first {limit} lines. --top 0 shows all.", err=True)
@@ -147,8 +149,8 @@ def kwic(
 @options.lexicon
 def report(store: str, output: str, **settings: Any) -> None:
     """Write one HTML page about a corpus, which works offline."""
-    startup.start_numba()
-    startup.open_store(store).report(output, **settings)
+    startup.announce_compiling()
+    setphrase.Store(store).report(output, **settings)
 
 
 @click.command()
@@ -167,7 +169,7 @@ def collocates(
     from setphrase.cli.output import row_limit, write_rows
 
     limit = row_limit(top, _TABLE_ROWS, form, output)
-    write_rows(startup.open_store(store).collocates(word, top=limit, **filters), form, output)
+    write_rows(setphrase.Store(store).collocates(word, top=limit, **filters), form, output)
 
 
 @click.command()
@@ -186,4 +188,4 @@ def trends(
     from setphrase.cli.output import row_limit, write_rows
 
     limit = row_limit(top, _TABLE_ROWS, form, output)
-    write_rows(startup.open_store(store).trends(top=limit, **filters), form, output, _TREND_COLUMNS)
+    write_rows(setphrase.Store(store).trends(top=limit, **filters), form, output, _TREND_COLUMNS)

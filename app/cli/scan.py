@@ -29,10 +29,7 @@ def scan(
 
     An INPUT is a file, a folder, a glob, or - for stdin.
     """
-    if not settings["model"]:
-        startup.spare_torch()
-    startup.start_arrow()
-    startup.start_numba()
+    startup.announce_compiling()
     from setphrase.api import scanning
     from setphrase.api.store import Store
     from setphrase.cli.output import write_rows

@@ -45,14 +45,16 @@ def sample_lines(
 ) -> list[list[list[str]]]:
     """For each row, a fair sample of its uses in corpus order: id, left, match, right."""
     drawn = [
-        uses.where(_lowest(uses.rows, part.index.lots(uses.firsts, uses.documents), per_row))
+        uses.where(_lowest(uses.rows, part.index.random_keys(uses.firsts, uses.documents), per_row))
         for part, uses in zip(corpus.parts, found, strict=True)
     ]
-    lots = [
-        part.index.lots(uses.firsts, uses.documents)
+    random_keys = [
+        part.index.random_keys(uses.firsts, uses.documents)
         for part, uses in zip(corpus.parts, drawn, strict=True)
     ]
-    is_chosen = _lowest(np.concatenate([u.rows for u in drawn]), np.concatenate(lots), per_row)
+    is_chosen = _lowest(
+        np.concatenate([u.rows for u in drawn]), np.concatenate(random_keys), per_row
+    )
     choices = np.split(is_chosen, np.cumsum([len(uses.rows) for uses in drawn])[:-1])
     lines: list[list[list[str]]] = [[] for _ in per_row]
     for part, uses, chosen in zip(corpus.parts, drawn, choices, strict=True):
@@ -65,8 +67,8 @@ def sample_lines(
     return lines
 
 
-def _lowest(rows: Ints, lots: Ints, per_row: Ints) -> Any:
-    order = np.lexsort((lots, rows))
+def _lowest(rows: Ints, random_keys: Ints, per_row: Ints) -> Any:
+    order = np.lexsort((random_keys, rows))
     is_chosen = np.zeros(len(rows), bool)
     is_chosen[order] = (
         np.arange(len(rows)) - np.searchsorted(rows[order], rows[order]) < per_row[rows[order]]

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from setphrase.corpus.kinds import HIDDEN_KINDS, KINDS
+from setphrase.models.identifier.folder import shipped_glosses
 
 if TYPE_CHECKING:
     from setphrase.models.identifier.spans import LabelledDocument, Span
@@ -50,12 +51,20 @@ def stretches(record: "LabelledDocument") -> Iterator[tuple[str, list[tuple["Spa
         yield text[start:end], [(s, not any(a <= start < b for a, b in s["parts"])) for s in around]
 
 
+def gloss_of(span: "Span") -> str:
+    """Its kind, with its function and meaning where they are known."""
+    _, meaning = shipped_glosses("en").get(span["phrase"].lower(), (None, ""))
+    return ", ".join(filter(None, [span["kind"], span.get("function")])) + f": {meaning}" * bool(
+        meaning
+    )
+
+
 def highlighted(record: "LabelledDocument") -> str:
     pieces = []
     for text, spans in stretches(record):
         piece = html.escape(text)
         for span, is_gap in spans:
-            title = html.escape(f"{span['phrase']}: {span['kind']}, {span['score']:.2f}")
+            title = html.escape(f"{span['phrase']}: {gloss_of(span)} ({span['score']:.2f})")
             piece = f'<mark class="{span["kind"]}{" gap" * is_gap}" title="{title}">{piece}</mark>'
         pieces.append(piece)
     return f'<p class="setphrase">{"".join(pieces)}</p>\n'

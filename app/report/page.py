@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from setphrase.analysis.corpus import Corpus
 from setphrase.analysis.phrases.saved import inventory_of
-from setphrase.analysis.phrases.selection import with_decisions
+from setphrase.analysis.phrases.selection import with_decisions, with_glosses
 from setphrase.analysis.uses import Spellings
 from setphrase.corpus.documents import ListedPhrase
 from setphrase.corpus.kinds import HIDDEN_KINDS, KINDS
@@ -37,7 +37,7 @@ def render_report(snapshot: Snapshot, title: str, decisions: Sequence[ListedPhra
     whole = inventory_of(snapshot)
     inventory = with_decisions(whole, decisions)
     spellings = dict(zip(whole["phrase"].to_pylist(), whole["spellings"].to_pylist(), strict=True))
-    shown, timeline = _best(inventory), timeline_of(corpus)
+    shown, timeline = _best(with_glosses(inventory, corpus.language)), timeline_of(corpus)
     evidence = evidence_for(
         corpus,
         Spellings([row["spellings"] for row in shown]),
@@ -89,7 +89,7 @@ def _best(inventory: pa.Table) -> list[dict[str, Any]]:
 def _row(row: dict[str, Any]) -> dict[str, Any]:
     return {
         "phrase": row["phrase"][:_LONGEST_PHRASE],
-        "kind": row["kind"],
+        **{name: row[name] for name in ("kind", "meaning")},
         **{name: round(row[name], 2) for name in (*_NUMBERS, "salience")},
         **{
             name: [[v["text"][:_LONGEST_PHRASE], v["count"]] for v in row[name][:_LISTED_VARIANTS]]

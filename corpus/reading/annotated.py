@@ -1,7 +1,7 @@
 """Sentences with their expressions marked, from cupt, CoNLL-U-Lex, DiMSUM and CoNLL-U files."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
@@ -37,6 +37,15 @@ class Expression(NamedTuple):
         return self.members[-1] - self.members[0] >= len(self.members)
 
 
+class Judgement(NamedTuple):
+    """Whether some words are an expression here, and not literal or together by chance."""
+
+    members: tuple[int, ...]
+    probability: float
+    # The citation form that was in question, if only one was.
+    phrase: str | None = None
+
+
 @dataclass(frozen=True)
 class AnnotatedSentence:
     words: list[str]
@@ -46,8 +55,12 @@ class AnnotatedSentence:
     tags: list[str] | None = None
     # Zero-based; the root is its own head.
     heads: list[int] | None = None
+    relations: list[str] | None = None
     # A larger model's tag and kind scores, (words, scores), if that is where the marks came from.
     teacher_scores: Floats | None = None
+    judgements: Sequence[Judgement] = ()
+    # How many times an epoch shows it, on average.
+    weight: float = 1
 
 
 def read_annotated(path: Location) -> list[AnnotatedSentence]:
@@ -102,7 +115,10 @@ def _from_conllu(block: ConllSentence) -> AnnotatedSentence:
     if all(row[6].isdigit() and int(row[6]) <= len(rows) for row in rows):
         heads = [int(row[6]) - 1 if row[6] != "0" else index for index, row in enumerate(rows)]
     words = [row[1] for row in rows]
-    return AnnotatedSentence(words, [], "none", _column(rows, 2), _column(rows, 3), heads)
+    relations = _column(rows, 7) if heads and all(len(row) > 7 for row in rows) else None
+    return AnnotatedSentence(
+        words, [], "none", _column(rows, 2), _column(rows, 3), heads, relations
+    )
 
 
 def _kind_of(category: str) -> str:

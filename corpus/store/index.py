@@ -79,11 +79,11 @@ class Index:
             low, high = np.where(is_before, middle, low), np.where(is_before, high, middle)
         return low
 
-    def lots(self, positions: Ints, documents: Ints) -> Ints:
+    def random_keys(self, positions: Ints, documents: Ints) -> Ints:
         """Random 64-bit numbers that depend only on a document's text and the place in it."""
         places = (positions - self.document_offsets[documents]).astype(np.uint64)
-        lots: Ints = (self.digests[documents] + places) * np.uint64(0x9E3779B97F4A7C15)
-        return lots
+        random_keys: Ints = (self.digests[documents] + places) * np.uint64(0x9E3779B97F4A7C15)
+        return random_keys
 
     def documents_at(self, positions: Ints) -> Ints:
         # For many positions, a table is quicker than a search for each.

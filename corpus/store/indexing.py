@@ -21,7 +21,7 @@ from setphrase.corpus.store.index import (
     Index,
 )
 from setphrase.corpus.store.manifest import MAX_PHRASE_WORDS
-from setphrase.corpus.tokens import traits
+from setphrase.corpus.tokens import flags
 from setphrase.corpus.tokens.batch import Tokens
 
 
@@ -36,8 +36,8 @@ def sorted_distinct(words: pa.StringArray) -> tuple[pa.StringArray, Ints]:
 
 def index_tokens(tokens: Tokens) -> Index:
     vocabulary, places = sorted_distinct(pa.array(SEPARATORS + tokens.folded, pa.string()))
-    cases = np.where(tokens.traits & traits.HAS_LOWER_CASE, CAPITALISED, UNTELLING)
-    cases[tokens.traits & traits.CAPITALISED == 0] = LOWER_CASE
+    cases = np.where(tokens.flags & flags.HAS_LOWER_CASE, CAPITALISED, UNTELLING)
+    cases[tokens.flags & flags.CAPITALISED == 0] = LOWER_CASE
     room = len(tokens.form_ids) + len(tokens.sentence_offsets)
     columns: list[Ints] = [
         np.empty(room, dtype) for dtype in (np.int32, np.int32, np.uint8, np.uint8)

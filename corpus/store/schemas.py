@@ -45,6 +45,7 @@ SCHEMAS = {
             "kind": pa.string(),
             "score": pa.float64(),
             "source": pa.string(),
+            "function": pa.string(),
             "words": pa.string(),
         }
     ),

@@ -77,9 +77,12 @@ class Snapshot:
         return self.load(file_of("index", segment.name), Index.map)
 
     def read(self, table: str, names: Sequence[str], columns: list[str] | None = None) -> pa.Table:
+        """A column that a file of an earlier format lacks is null."""
         parts = [self.load(file_of(table, n), lambda b: _parquet(b).read(columns)) for n in names]
-        empty = SCHEMAS[table].empty_table()
-        return pa.concat_tables(parts or [empty.select(columns or empty.column_names)])
+        empty = SCHEMAS[table].empty_table().select(columns or SCHEMAS[table].names)
+        if parts and all(part.column_names == empty.column_names for part in parts):
+            return pa.concat_tables(parts)
+        return pa.concat_tables([empty, *parts], promote_options="default")
 
     def blocks(self, table: str, names: Sequence[str]) -> Iterator[pa.RecordBatch]:
         for name in names:

@@ -9,8 +9,8 @@ from itertools import chain, count, pairwise
 import numpy as np
 
 from setphrase.core.arrays import Bools, Ints, lengths_of, offsets_of
+from setphrase.corpus.tokens.flags import HYPHEN, WORD, flags_of
 from setphrase.corpus.tokens.spelling import clean_form, fold
-from setphrase.corpus.tokens.traits import HYPHEN, WORD, traits_of
 
 
 def intern(strings: Sequence[str]) -> tuple[list[str], Ints]:
@@ -22,9 +22,9 @@ def intern(strings: Sequence[str]) -> tuple[list[str], Ints]:
 
 @dataclass(frozen=True)
 class Tokens:
-    # Cleaned spellings in their own case, and the traits of each.
+    # Cleaned spellings in their own case, and the flags of each.
     forms: list[str]
-    traits: Ints
+    flags: Ints
     form_ids: Ints
     # Code points into the document's text, end exclusive.
     starts: Ints
@@ -51,7 +51,7 @@ class Tokens:
         sizes = [len(sentences)] if sentences_per_document is None else sentences_per_document
         return cls(
             forms,
-            traits_of(forms),
+            flags_of(forms),
             form_ids,
             first.astype(np.int32),
             (first + lengths).astype(np.int32),
@@ -66,7 +66,7 @@ class Tokens:
         bases = offsets_of(lengths_of([part.forms for part in parts])).tolist()
         return cls(
             [form for part in parts for form in part.forms],
-            np.concatenate([part.traits for part in parts]),
+            np.concatenate([part.flags for part in parts]),
             np.concatenate([part.form_ids + bases[index] for index, part in enumerate(parts)]),
             np.concatenate([part.starts for part in parts]),
             np.concatenate([part.ends for part in parts]),
@@ -86,9 +86,9 @@ class Tokens:
 
     def is_counted(self) -> Bools:
         """Which tokens are words. A hyphen is one where it joins two others, as in "long-term"."""
-        traits = self.traits.take(self.form_ids)
-        is_word: Bools = (traits & WORD).astype(bool)
-        hyphens = np.flatnonzero(traits[1:-1] == HYPHEN) + 1
+        flags = self.flags.take(self.form_ids)
+        is_word: Bools = (flags & WORD).astype(bool)
+        hyphens = np.flatnonzero(flags[1:-1] == HYPHEN) + 1
         is_word[hyphens] = (
             is_word[hyphens - 1]
             & is_word[hyphens + 1]

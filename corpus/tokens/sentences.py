@@ -4,7 +4,7 @@ import numpy as np
 
 from setphrase.core.arrays import Ints
 from setphrase.core.compiled import LOOKAHEAD, kernel, prefetch
-from setphrase.corpus.tokens.traits import (
+from setphrase.corpus.tokens.flags import (
     ABBREVIATION,
     CAPITALISED,
     CLOSER,
@@ -21,16 +21,16 @@ _TITLE_CASE = CAPITALISED | HAS_LOWER_CASE
 
 
 @kernel
-def _begins_sentence(ending: int, traits: int, is_spaced: bool) -> bool:
-    """Whether a token begins a sentence, given the traits of the possible ending before it."""
+def _begins_sentence(ending: int, flags: int, is_spaced: bool) -> bool:
+    """Whether a token begins a sentence, given the flags of the possible ending before it."""
     if ending & WIDE_STOP:
-        return not traits & (CLOSER | WIDE_STOP)
-    if not is_spaced or traits & (STOP | WEAK_STOP):
+        return not flags & (CLOSER | WIDE_STOP)
+    if not is_spaced or flags & (STOP | WEAK_STOP):
         return False
     if ending & STOP:
         # "Why?" he asked.
-        return not (ending & CLOSER and traits & HAS_LOWER_CASE and not traits & CAPITALISED)
-    return bool(traits & (CAPITALISED if ending & WEAK_STOP else OPENING_WORD))
+        return not (ending & CLOSER and flags & HAS_LOWER_CASE and not flags & CAPITALISED)
+    return bool(flags & (CAPITALISED if ending & WEAK_STOP else OPENING_WORD))
 
 
 @kernel
@@ -47,7 +47,7 @@ def lay_out(
 ) -> tuple[Ints, Ints]:
     """Fills the last three arrays, and returns sentence offsets and document offsets.
 
-    A row of `pieces` is a form id, a start and an end within the chunk, and the form's traits.
+    A row of `pieces` is a form id, a start and an end within the chunk, and the form's flags.
     A single line end is only wrapping, unless it follows a headline in capitals.
     """
     sentence_offsets = np.empty(len(form_ids) + 1, np.int64)
@@ -61,20 +61,20 @@ def lay_out(
             first, last = piece_offsets[chunk_ids[at]], piece_offsets[chunk_ids[at] + 1]
             must_begin |= line_ends[at] > 1
             for piece in range(first, last):
-                traits = pieces[piece, 3]
-                if line_ends[at] and piece == first and traits & _TITLE_CASE == _TITLE_CASE:
+                flags = pieces[piece, 3]
+                if line_ends[at] and piece == first and flags & _TITLE_CASE == _TITLE_CASE:
                     must_begin |= capitalised_words > 2 and not sentence_traits & HAS_LOWER_CASE
-                if must_begin or (ending and _begins_sentence(ending, traits, piece == first)):
+                if must_begin or (ending and _begins_sentence(ending, flags, piece == first)):
                     sentence_offsets[sentences] = token
                     sentences += 1
                     must_begin = False
                     ending = sentence_traits = capitalised_words = 0
-                if ending and traits & CLOSER:
+                if ending and flags & CLOSER:
                     ending |= CLOSER
-                elif not (ending & STOP and traits & WEAK_STOP):
-                    ending = traits & _ENDINGS
-                sentence_traits |= traits
-                capitalised_words += traits & (WORD | CAPITALISED) == WORD | CAPITALISED
+                elif not (ending & STOP and flags & WEAK_STOP):
+                    ending = flags & _ENDINGS
+                sentence_traits |= flags
+                capitalised_words += flags & (WORD | CAPITALISED) == WORD | CAPITALISED
                 form_ids[token] = pieces[piece, 0]
                 starts[token] = chunk_starts[at] + pieces[piece, 1]
                 ends[token] = chunk_starts[at] + pieces[piece, 2]

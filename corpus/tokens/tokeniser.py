@@ -10,9 +10,9 @@ from setphrase.corpus.conll import parse_conll
 from setphrase.corpus.documents import Document
 from setphrase.corpus.tokens.batch import Tokens, intern
 from setphrase.corpus.tokens.chunks import find_chunks
+from setphrase.corpus.tokens.flags import flags_of
 from setphrase.corpus.tokens.rules import split_chunks, splitter_for
 from setphrase.corpus.tokens.sentences import lay_out
-from setphrase.corpus.tokens.traits import traits_of
 
 
 def tokenise(documents: Sequence[Document], language: str) -> Tokens:
@@ -37,7 +37,7 @@ def tokenise_utf8(utf8: Ints, byte_offsets: Ints, language: str) -> Tokens:
     chunks = find_chunks(utf8, byte_offsets)
     pieces = split_chunks(chunks.distinct, splitter_for(language))
     forms, form_ids = intern(pieces.forms)
-    traits = traits_of(forms)
+    flags = flags_of(forms)
     total = np.diff(pieces.chunk_offsets).astype(np.int32).take(chunks.ids).sum()
     token_forms, starts, ends = np.empty((3, total), np.int32)
     sentence_offsets, document_offsets = lay_out(
@@ -46,12 +46,12 @@ def tokenise_utf8(utf8: Ints, byte_offsets: Ints, language: str) -> Tokens:
         chunks.line_ends,
         chunks.document_offsets,
         pieces.chunk_offsets,
-        np.column_stack([form_ids, pieces.starts, pieces.ends, traits[form_ids]]),
+        np.column_stack([form_ids, pieces.starts, pieces.ends, flags[form_ids]]),
         token_forms,
         starts,
         ends,
     )
-    return Tokens(forms, traits, token_forms, starts, ends, sentence_offsets, document_offsets)
+    return Tokens(forms, flags, token_forms, starts, ends, sentence_offsets, document_offsets)
 
 
 def _own_tokens(documents: list[Document]) -> Tokens:

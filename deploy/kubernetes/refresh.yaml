@@ -21,5 +21,6 @@ spec:
                 - >-
                   ray job submit --address http://setphrase-head-svc:8265 --
                   setphrase refresh s3://my-bucket/live.store -o s3://my-bucket/live.model
-              envFrom:
-                - secretRef: { name: setphrase-ray }
+              env:
+                - name: RAY_AUTH_TOKEN
+                  valueFrom: { secretKeyRef: { name: setphrase-ray, key: auth_token } }

@@ -13,5 +13,6 @@ spec:
       containers:
         - name: submitter
           image: setphrase:train
-          envFrom:
-            - secretRef: { name: setphrase-ray }
+          env:
+            - name: RAY_AUTH_TOKEN
+              valueFrom: { secretKeyRef: { name: setphrase-ray, key: auth_token } }

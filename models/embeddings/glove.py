@@ -21,9 +21,9 @@ _COMMON = 1e-4
 _RANDOM_CELLS, _RANDOM_WEIGHT = 0.5, 0.5
 # A small corpus gets further passes, until there are this many steps.
 _FEWEST_STEPS, _MOST_PASSES = 5_000_000, 200
-# Words are dealt into this many hands. Cells whose words and contexts lie in different hands share
-# no row, so threads work on them at once, and the result doesn't depend on how many there are.
-_HANDS = 8
+# Stratified SGD (Gemulla et al. 2011). Cells whose words and contexts lie in different partitions
+# share no row, so threads work on them at once, and the result doesn't depend on their number.
+_PARTITIONS = 8
 
 
 def random_rows(words: int, dimensions: int, seed: int = 0) -> Floats:
@@ -60,8 +60,8 @@ def _cells(
     discounts = np.minimum(1, _COMMON * margins.sum() / margins).astype(np.float32) ** 0.5
     discounts /= discounts.max()
     importances = np.minimum(1, totals * discounts[lower] * discounts[upper] / _X_MAX) ** _ALPHA
-    urn = np.repeat(np.arange(size, dtype=np.int32), np.ceil(margins**0.5).astype(int))
-    extra = random.choice(urn, (2, int(_RANDOM_CELLS * len(keys))))
+    unigram_table = np.repeat(np.arange(size, dtype=np.int32), np.ceil(margins**0.5).astype(int))
+    extra = random.choice(unigram_table, (2, int(_RANDOM_CELLS * len(keys))))
     zeros = np.zeros(extra.shape[1], np.float32)
     return (
         np.append(lower, extra[0]),
@@ -80,28 +80,28 @@ def fit_glove(rows: Floats, firsts: Ints, seconds: Ints, weights: Floats, share:
         return
     random = np.random.default_rng(0)
     cells = _cells(rows.shape[1], firsts, seconds, weights, random)
-    blocks = (cells[0] % _HANDS * _HANDS + cells[1] % _HANDS).astype(np.uint8)
-    offsets = offsets_of(np.bincount(blocks, minlength=_HANDS**2))
+    blocks = (cells[0] % _PARTITIONS * _PARTITIONS + cells[1] % _PARTITIONS).astype(np.uint8)
+    offsets = offsets_of(np.bincount(blocks, minlength=_PARTITIONS**2))
     order = np.argsort(blocks, kind="stable")
     for block in np.split(order, offsets[1:-1]):
         random.shuffle(block)
     lower, upper, targets, importances = (column[order] for column in cells)
 
-    def descend(turn: int, shift: int, hand: int) -> None:
+    def descend(turn: int, shift: int, partition: int) -> None:
         """In a pass, each cell is taken one way round, and in the next the other."""
-        other = (hand + shift) % _HANDS
+        other = (partition + shift) % _PARTITIONS
         for block, words, contexts, first in (
-            (hand * _HANDS + other, lower, upper, turn % 2),
-            (other * _HANDS + hand, upper, lower, 1 - turn % 2),
+            (partition * _PARTITIONS + other, lower, upper, turn % 2),
+            (other * _PARTITIONS + partition, upper, lower, 1 - turn % 2),
         ):
             own = slice(offsets[block] + first, offsets[block + 1])
             _descend(words[own], contexts[own], targets[own], importances[own], rows[0], rows[1])
 
     passes = np.clip(_FEWEST_STEPS // len(order), PASSES, _MOST_PASSES)
-    with ThreadPoolExecutor(min(_HANDS, usable_cores())) as pool:
+    with ThreadPoolExecutor(min(_PARTITIONS, usable_cores())) as pool:
         for turn in range(2 * int(np.ceil(share * passes / 2))):
-            for shift in random.permutation(_HANDS).tolist():
-                list(pool.map(partial(descend, turn, shift), range(_HANDS)))
+            for shift in random.permutation(_PARTITIONS).tolist():
+                list(pool.map(partial(descend, turn, shift), range(_PARTITIONS)))
 
 
 @approximate_kernel

@@ -78,8 +78,8 @@ class Particles:
     def with_words(self, words: pa.StringArray, constants: Constants, seed: int) -> "Particles":
         """Each new word gets a place, which depends on its spelling and the seed."""
         new = pc.unique(words.filter(pc.invert(pc.is_in(words, self.words)))).sort()
-        lots = (word_hashes(new) + np.uint64(seed)) * np.uint64(0x9E3779B97F4A7C15)
-        area, angle = lots.view(np.uint32).reshape(-1, 2).T / 2**32
+        random_keys = (word_hashes(new) + np.uint64(seed)) * np.uint64(0x9E3779B97F4A7C15)
+        area, angle = random_keys.view(np.uint32).reshape(-1, 2).T / 2**32
         places = np.sqrt(area * _AREA * (len(self.words) + len(new)) / np.pi) * np.exp(
             2j * np.pi * angle
         )

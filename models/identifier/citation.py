@@ -1,36 +1,37 @@
-"""The citation form of an expression, which its inflected uses share."""
+"""The citation form of an expression that the phrasicon lacks, which its inflected uses share."""
 
+from setphrase.corpus.function_words import POSSESSIVES, REFLEXIVES
 from setphrase.corpus.kinds import VERBAL_KINDS
+from setphrase.corpus.morphology import Head, head_by_tags
 from setphrase.corpus.tokens.spelling import spell_out
-from setphrase.models.identifier.model import Knowledge
+from setphrase.models.identifier.knowledge import Knowledge
 
 
-def citation_form(words: list[str], tags: list[str], kind: str, knowledge: Knowledge) -> str:
-    """Lemmatise the head alone: the verb of a verbal expression, the head noun of a compound.
+def citation_form(
+    words: list[str], tags: list[str], kind: str, gap_ends: dict[int, str], knowledge: Knowledge
+) -> str:
+    """Only the head is lemmatised. `words` are folded, unless they are a name's.
 
-    `words` are folded, unless they are a name's, and are changed in place.
+    gap_ends: by the place of each word that follows a gap, the gap's last word.
     """
-    if kind == "bundle":
-        # "plays a role in" inflects; "based on the" and "given the fact that" don't.
-        if tags[0] == "VERB" and words[1] in ("a", "an") and not words[0].endswith("ing"):
-            words[0] = knowledge.lemmas.verbs.get(words[0], words[0])
-    elif kind not in ("fixed", "name") and " ".join(words) not in knowledge.invariant:
-        if kind in VERBAL_KINDS or (kind == "collocation" and "VERB" in tags):
-            head = next((at for at, tag in enumerate(tags) if tag in ("VERB", "AUX")), 0)
-            words[head] = knowledge.lemmas.verbs.get(words[head], words[head])
-            if kind == "light-verb":
-                _order_light_verb(words, tags, head, knowledge)
-        else:
-            before_preposition = tags.index("ADP", 1) if "ADP" in tags[1:] else len(tags)
-            head = before_preposition - 1
-            if tags[head] == "NOUN":
-                words[head] = knowledge.lemmas.nouns.get(words[head], words[head])
+    head, lemmas = head_by_tags(words, tags, kind), knowledge.lemmas
+    if not head or (kind != "bundle" and " ".join(words) in knowledge.invariant):
+        return spell_out(" ".join(words))
+    words = lemmas.with_lemma(words, head)
+    if kind == "light-verb":
+        # Its noun inflects and moves too: "decisions were made".
+        for at, tag in enumerate(tags):
+            if tag == "NOUN" and at != head.place:
+                words = lemmas.with_lemma(words, Head(at, is_verb=False))
+        words.insert(0, words.pop(head.place))
+    # As the phrasicon cites its entries. A model without one keeps the forms that it always gave.
+    if knowledge.phrasicon and kind == "light-verb":
+        if len(words) == 2 and words[1] in lemmas.count_nouns:
+            words.insert(1, "an" if words[1][0] in "aeio" else "a")
+    elif knowledge.phrasicon and kind in VERBAL_KINDS:
+        for at, word in enumerate(words):
+            if gap_ends.get(at) in POSSESSIVES and tags[at] == "NOUN":
+                words[at] = f"one's {word}"
+            elif word in REFLEXIVES or (word in POSSESSIVES and at + 1 < len(words)):
+                words[at] = "oneself" if word in REFLEXIVES else "one's"
     return spell_out(" ".join(words))
-
-
-def _order_light_verb(words: list[str], tags: list[str], verb: int, knowledge: Knowledge) -> None:
-    """Its noun inflects and moves too: "decisions were made" is "make decision"."""
-    for at, tag in enumerate(tags):
-        if tag == "NOUN" and at != verb:
-            words[at] = knowledge.lemmas.nouns.get(words[at], words[at])
-    words.insert(0, words.pop(verb))

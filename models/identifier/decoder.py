@@ -6,7 +6,7 @@ import numpy as np
 
 from setphrase.core.arrays import Floats, Ints
 from setphrase.core.compiled import kernel
-from setphrase.corpus.kinds import TRAINED_KINDS
+from setphrase.corpus.kinds import KINDS
 from setphrase.corpus.reading.annotated import Expression
 from setphrase.models.identifier.tags import (
     BEGIN,
@@ -27,12 +27,14 @@ _FOLLOWS = MAY_FOLLOW.astype(np.float64)
 
 
 class Found(NamedTuple):
-    """Expressions in order of their first word. Members are places in the batch's tokens."""
+    """Members are places in the batch's tokens."""
 
     members: Ints
     member_offsets: Ints
     kinds: Ints
     scores: Floats
+    # Of the phrasicon, or -1.
+    entries: Ints
 
     def by_sentence(self, sentence_offsets: Ints) -> list[list[Expression]]:
         sentences: list[list[Expression]] = [[] for _ in sentence_offsets[1:]]
@@ -40,7 +42,7 @@ class Found(NamedTuple):
         for index, sentence in enumerate(owners - 1):
             members = self.members[self.member_offsets[index] : self.member_offsets[index + 1]]
             places = tuple((members - sentence_offsets[sentence]).tolist())
-            sentences[sentence].append(Expression(places, TRAINED_KINDS[self.kinds[index]]))
+            sentences[sentence].append(Expression(places, KINDS[self.kinds[index]]))
         return sentences
 
 
@@ -58,7 +60,7 @@ def decode(
         _potentials(tag_scores), _FOLLOWS, sentence_offsets, threshold
     )
     kinds = np.add.reduceat(kind_scores[members], offsets[:-1]).argmax(axis=1)
-    return Found(members, offsets, kinds, scores)
+    return Found(members, offsets, kinds, scores, np.full(len(kinds), -1))
 
 
 def marginals(tag_scores: Floats, sentence_offsets: Ints) -> Floats:

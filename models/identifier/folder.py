@@ -12,9 +12,11 @@ from setphrase.core.errors import SetphraseError
 from setphrase.core.paths import Location
 from setphrase.corpus.morphology import Lemmas
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SHIPPED_MODEL = Path(__file__).parent.parent / "english"
 CARD, NETWORK, TABLES, PIPELINE = "model.json", "network.onnx", "tables.npz", "spacy"
+# The part of the network that judges a phrasicon's candidates.
+SCORER = "scorer.onnx"
 # A refreshed model's folder holds its versions, and a file that names the current one.
 VERSIONS, CURRENT = "versions", "current"
 
@@ -27,9 +29,33 @@ def unpack(array: np.ndarray[Any, Any]) -> list[str]:
     return array.tobytes().decode().split("\n")[:-1]
 
 
+def pack_pairs(table: Mapping[str, str]) -> np.ndarray[Any, Any]:
+    return pack(text for pair in table.items() for text in pair)
+
+
+def unpack_pairs(array: np.ndarray[Any, Any]) -> dict[str, str]:
+    texts = unpack(array)
+    return dict(zip(texts[::2], texts[1::2], strict=True))
+
+
 def lemmas_in(tables: Mapping[str, Any]) -> Lemmas:
-    verbs, nouns = unpack(tables["verbs"]), unpack(tables["nouns"])
-    return Lemmas(*(dict(zip(pairs[::2], pairs[1::2], strict=True)) for pairs in (verbs, nouns)))
+    names = ("verbs", "nouns", "lemma_exceptions")
+    return Lemmas(*(unpack_pairs(tables[name]) for name in names if name in tables))
+
+
+@cache
+def shipped_glosses(language: str) -> dict[str, tuple[str | None, str]]:
+    """By citation form in lower case, the function and meaning in the shipped phrasicon."""
+    with np.load(SHIPPED_MODEL / TABLES) as tables:
+        names = (
+            ("citations", "functions", "meanings")
+            if language == "en" and "phrasicon_kinds" in tables
+            else ()
+        )
+        rows = zip(*(unpack(tables[f"phrasicon_{name}"]) for name in names), strict=True)
+    return {
+        cited.lower(): (function or None, meaning) for cited, function, meaning in rows if meaning
+    }
 
 
 @cache

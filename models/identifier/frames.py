@@ -10,11 +10,11 @@ from setphrase.core.compiled import kernel
 
 DEAD, START = 0, 1
 MIN_FRAME_WORDS = 3
-# Frames that overlap are joined, up to this length.
+# SentenceFrames that overlap are joined, up to this length.
 _MAX_JOINED_WORDS = 12
 
 
-class Frames(NamedTuple):
+class SentenceFrames(NamedTuple):
     # Stems that no frame tells apart share a symbol. Symbol 0 is any other word.
     symbols: dict[str, int]
     # (states, symbols)

@@ -5,7 +5,6 @@ import io
 import json
 import tempfile
 import zipfile
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,24 +14,18 @@ import numpy as np
 from setphrase.core.errors import SetphraseError
 from setphrase.core.files import whole_file
 from setphrase.core.paths import Location, copy_tree, remove_tree
-from setphrase.corpus.documents import CorpusPhrase
-from setphrase.corpus.morphology import Lemmas
-from setphrase.models.identifier.features import WordStatistics
 from setphrase.models.identifier.folder import (
     CARD,
     FORMAT_VERSION,
     NETWORK,
     PIPELINE,
+    SCORER,
     TABLES,
     check_destination,
     current_model,
-    lemmas_in,
-    pack,
     read_card,
-    unpack,
 )
-from setphrase.models.identifier.frames import Frames
-from setphrase.models.identifier.lexicon import Lexicon
+from setphrase.models.identifier.knowledge import Knowledge, knowledge_in, tables_of
 from setphrase.models.identifier.syntax import load_pipeline
 
 if TYPE_CHECKING:
@@ -40,84 +33,25 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Knowledge:
-    """Everything that a model knows besides its network."""
-
-    language: str
-    statistics: WordStatistics
-    lemmas: Lemmas
-    lexicon: Lexicon
-    frames: Frames
-    # Phrases whose inflected-looking word never varies, such as "according to".
-    invariant: frozenset[str]
-    # The sorted stems of each expression annotated in training, to tell unseen ones.
-    seen: frozenset[str]
-    pipeline: "Language | None" = None
-    # Of the store that it was last refreshed from.
-    phrases: Sequence[CorpusPhrase] = ()
-
-
-@dataclass(frozen=True)
 class Model:
-    version: str
     knowledge: Knowledge
     network: bytes
+    # Empty without a phrasicon.
+    scorer: bytes
     # How it was trained, and what it scored.
     training: dict[str, Any]
+    # Known once it has been saved.
+    version: str = ""
 
 
-def _tables(knowledge: Knowledge) -> dict[str, Any]:
-    statistics, lemmas = knowledge.statistics, knowledge.lemmas
-    return knowledge.lexicon._asdict() | {
-        "stems": pack(knowledge.lexicon.stems),
-        "words": pack(statistics.words),
-        "row_offsets": statistics.row_offsets,
-        "seconds": statistics.seconds,
-        "strengths": statistics.strengths,
-        "verbs": pack(word for pair in lemmas.verbs.items() for word in pair),
-        "nouns": pack(word for pair in lemmas.nouns.items() for word in pair),
-        "frame_stems": pack(knowledge.frames.symbols),
-        "frame_symbols": np.array(list(knowledge.frames.symbols.values()), np.int32),
-        "frame_transitions": knowledge.frames.transitions,
-        "frame_finals": knowledge.frames.is_final,
-        "invariant": pack(sorted(knowledge.invariant)),
-        "seen": pack(sorted(knowledge.seen)),
-        "phrases": pack(map(json.dumps, knowledge.phrases)),
-    }
-
-
-def _knowledge(tables: dict[str, Any], language: str, pipeline: "Language | None") -> Knowledge:
-    stems = unpack(tables["stems"])
-    return Knowledge(
-        language,
-        WordStatistics(
-            unpack(tables["words"]), tables["row_offsets"], tables["seconds"], tables["strengths"]
-        ),
-        lemmas_in(tables),
-        Lexicon(
-            dict(zip(stems, range(len(stems)), strict=True)),
-            *(tables[name] for name in Lexicon._fields[1:]),
-        ),
-        Frames(
-            dict(zip(unpack(tables["frame_stems"]), tables["frame_symbols"].tolist(), strict=True)),
-            tables["frame_transitions"],
-            tables["frame_finals"],
-        ),
-        frozenset(unpack(tables["invariant"])),
-        frozenset(unpack(tables["seen"])),
-        pipeline,
-        [CorpusPhrase(*json.loads(line)) for line in unpack(tables.get("phrases", pack([])))],
-    )
-
-
-def save_model(
-    folder: Location, knowledge: Knowledge, network: bytes, training: dict[str, Any]
-) -> None:
+def save_model(folder: Location, model: Model) -> None:
     """Replace the model's own files, the card last. Its checksums expose a half-written model."""
     check_destination(folder)
+    knowledge = model.knowledge
     folder.mkdir(parents=True, exist_ok=True)
-    np.savez_compressed(tables := io.BytesIO(), **_tables(knowledge))
-    contents = {NETWORK: network, TABLES: tables.getvalue()}
+    np.savez_compressed(tables := io.BytesIO(), **tables_of(knowledge))
+    contents = {NETWORK: model.network, TABLES: tables.getvalue()}
+    contents |= {SCORER: model.scorer} if model.scorer else {}
     if knowledge.pipeline is not None:
         with tempfile.TemporaryDirectory(prefix="setphrase-") as draft:
             knowledge.pipeline.to_disk(Path(draft) / PIPELINE)
@@ -132,7 +66,7 @@ def save_model(
         "language": knowledge.language,
         "uses_spacy": knowledge.pipeline is not None,
         "sha256": checksums,
-        "training": training,
+        "training": model.training,
     }
     for name, content in (contents | {CARD: json.dumps(card, indent=1).encode() + b"\n"}).items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -162,7 +96,9 @@ def load_model(folder: Location) -> Model:
         with np.load(io.BytesIO(contents[TABLES]), allow_pickle=False) as archive:
             tables = dict(archive)
         pipeline = _pipeline_in(folder / PIPELINE) if card["uses_spacy"] else None
-        knowledge = _knowledge(tables, card["language"], pipeline)
+        knowledge = knowledge_in(tables, card["language"], pipeline)
     except (OSError, KeyError, ValueError, zipfile.BadZipFile) as error:
         raise SetphraseError(f"The model {folder} is damaged: {error}") from error
-    return Model(card["version"], knowledge, contents[NETWORK], card["training"])
+    return Model(
+        knowledge, contents[NETWORK], contents.get(SCORER, b""), card["training"], card["version"]
+    )

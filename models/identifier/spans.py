@@ -7,13 +7,13 @@ import numpy as np
 
 from setphrase.core.arrays import Ints, concatenated_ranges, offsets_of, owners_of
 from setphrase.corpus.kinds import KINDS
+from setphrase.corpus.syntax import POS_TAGS
 from setphrase.corpus.tokens.batch import Tokens
 from setphrase.corpus.tokens.spelling import GAP
 from setphrase.models.identifier.citation import citation_form
 from setphrase.models.identifier.decoder import DEFAULT_THRESHOLD, Found
 from setphrase.models.identifier.frames import MIN_FRAME_WORDS
-from setphrase.models.identifier.model import Knowledge
-from setphrase.models.identifier.syntax import POS_TAGS
+from setphrase.models.identifier.knowledge import Knowledge
 
 
 class Span(TypedDict):
@@ -24,6 +24,7 @@ class Span(TypedDict):
     kind: str
     score: float
     source: str
+    function: str | None
 
 
 class LabelledDocument(TypedDict):
@@ -41,6 +42,7 @@ class Finding(NamedTuple):
     kind: str
     score: float
     source: str
+    function: str | None = None
 
 
 class Marked(NamedTuple):
@@ -51,7 +53,7 @@ class Marked(NamedTuple):
     words: str
 
 
-def with_frames(found: Found, frames: Ints, threshold: float) -> Found:
+def with_frames(found: Found, frames: Ints, threshold: float, knowledge: Knowledge) -> Found:
     """Add frames as bundles, and keep what reaches the threshold.
 
     A frame that is just part of a likely expression is left out, whatever the threshold.
@@ -72,24 +74,31 @@ def with_frames(found: Found, frames: Ints, threshold: float) -> Found:
         offsets_of(np.concatenate([np.diff(found.member_offsets)[sure], lengths[kept]])),
         np.concatenate([found.kinds[sure], np.full(kept.sum(), KINDS.index("bundle"))]),
         np.concatenate([found.scores[sure], scores[kept]]),
+        np.concatenate([found.entries[sure], np.full(kept.sum(), -1)]),
     )
 
 
 def findings_of(found: Found, tokens: Tokens, pos: Ints, knowledge: Knowledge) -> list[Finding]:
     members, form_ids = found.members.tolist(), tokens.form_ids[found.members].tolist()
-    forms, words = ([texts[form] for form in form_ids] for texts in (tokens.forms, tokens.folded))
-    tags = [POS_TAGS[tag] for tag in pos[found.members].tolist()]
-    findings = []
-    for (first, last), number, score in zip(
+    tags, phrasicon, findings = pos[found.members].tolist(), knowledge.phrasicon, []
+    for (first, last), number, score, entry in zip(
         pairwise(found.member_offsets.tolist()),
         found.kinds.tolist(),
         found.scores.round(2).tolist(),
+        found.entries.tolist(),
         strict=True,
     ):
-        kind = KINDS[number]
-        spelling = (forms if kind == "name" else words)[first:last]
-        phrase = citation_form(spelling, tags[first:last], kind, knowledge)
-        findings.append(Finding(members[first:last], phrase, kind, score, "model"))
+        kind, own, function = KINDS[number], members[first:last], None
+        if phrasicon and entry >= 0:
+            phrase, function = phrasicon.citations[entry], phrasicon.functions[entry] or None
+        else:
+            texts = tokens.forms if kind == "name" else tokens.folded
+            words = [texts[form] for form in form_ids[first:last]]
+            own_tags = [POS_TAGS[tag] for tag in tags[first:last]]
+            gaps = [b - 1 for a, b in pairwise(own) if b > a + 1]
+            before = {own.index(at + 1): tokens.folded[tokens.form_ids[at]] for at in gaps}
+            phrase = citation_form(words, own_tags, kind, before, knowledge)
+        findings.append(Finding(own, phrase, kind, score, "model", function))
     return findings
 
 
@@ -100,7 +109,7 @@ def marks_of(findings: list[Finding], tokens: Tokens, base: int) -> list[Marked]
     columns = (tokens.starts, tokens.ends, tokens.form_ids)
     details = zip(*(column[places].tolist() for column in columns), strict=True)
     marks = []
-    for members, phrase, kind, score, source in findings:
+    for members, phrase, kind, score, source, function in findings:
         parts: list[list[int]] = []
         words, previous = [], members[0] - 2
         for member, (start, end, form) in zip(members, details, strict=False):
@@ -119,6 +128,7 @@ def marks_of(findings: list[Finding], tokens: Tokens, base: int) -> list[Marked]
             "kind": kind,
             "score": score,
             "source": source,
+            "function": function,
         }
         marks.append(
             Marked(span, [base + m for m in members] if base else members, " ".join(words))

@@ -1,4 +1,4 @@
-"""Parts of speech, and tags and heads from a spaCy pipeline."""
+"""Tags and heads from a spaCy pipeline."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,15 +8,10 @@ import numpy as np
 
 from setphrase.core.arrays import Ints
 from setphrase.core.errors import SetphraseError
+from setphrase.corpus.syntax import POS_IDS
 
 if TYPE_CHECKING:
     from spacy.language import Language
-
-POS_TAGS = (
-    *("X", "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN"),
-    *("NUM", "PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB"),
-)
-POS_IDS = {tag: number for number, tag in enumerate(POS_TAGS)}
 
 
 def load_pipeline(name: str | Path) -> "Language":

@@ -20,16 +20,17 @@ from setphrase.corpus.documents import (
 )
 from setphrase.corpus.tokens.batch import Tokens
 from setphrase.corpus.tokens.tokeniser import tokenise
-from setphrase.models.identifier.decoder import DEFAULT_THRESHOLD, decode
+from setphrase.models.identifier.decoder import DEFAULT_THRESHOLD
 from setphrase.models.identifier.features import UNKNOWN_WORD
 from setphrase.models.identifier.inference import (
+    Inputs,
     Outputs,
     cut_long_sentences,
-    lexicon_features,
+    find_expressions,
     onnx_network,
     run_network,
 )
-from setphrase.models.identifier.listed import Origin, PhraseMatcher
+from setphrase.models.identifier.listed_phrases import CorpusPhrases, Lexicon
 from setphrase.models.identifier.model import Model
 from setphrase.models.identifier.spans import (
     LabelledDocument,
@@ -38,7 +39,6 @@ from setphrase.models.identifier.spans import (
     marks_of,
     with_frames,
 )
-from setphrase.models.identifier.syntax import parse
 
 # Features take far more room than tokens, so a long document gets them a slice at a time.
 _SLICE_TOKENS = 2**17
@@ -108,15 +108,14 @@ class Tagger:
         self.model, self.threshold = model, threshold
         self._arguments = model, threshold, lexicon, phrases
         self._network = onnx_network(model.network)
+        self.scorer = onnx_network(model.scorer) if model.scorer else None
         lemmas, language = model.knowledge.lemmas, model.knowledge.language
         self._lexicon = self._corpus = None
         if lexicon:
-            self._lexicon = PhraseMatcher(lexicon, lemmas, language, Origin("lexicon"))
+            self._lexicon = Lexicon(lexicon, lemmas, language)
         phrases = model.knowledge.phrases if phrases is None else phrases
         if phrases := [phrase for phrase in phrases if phrase.score >= threshold]:
-            origin = Origin("corpus", [p.citation for p in phrases], [p.score for p in phrases])
-            entries = [ListedPhrase(phrase.spelling, phrase.kind) for phrase in phrases]
-            self._corpus = PhraseMatcher(entries, lemmas, language, origin)
+            self._corpus = CorpusPhrases(phrases, lemmas, language)
 
     def __getstate__(self) -> Any:
         """What it has loaded and not the paths, which another process may not have."""
@@ -165,28 +164,25 @@ class Tagger:
                 marks[owner - 1].append(mark)
         return marks
 
-    def run_network(self, tokens: Tokens) -> Outputs:
-        knowledge = self.model.knowledge
-        matches = lexicon_features(tokens, knowledge.lexicon, knowledge.lemmas)
-        syntax = parse(knowledge.pipeline, tokens.sentences()) if knowledge.pipeline else None
-        features = knowledge.statistics.features(tokens, matches, syntax)
-        self._check_language(tokens, features.words)
-        return run_network(self._network, features, tokens.sentence_offsets)
+    def run_network(self, tokens: Tokens) -> tuple[Inputs, Outputs]:
+        inputs = self.model.knowledge.inputs(tokens)
+        self._check_language(tokens, inputs.features.words)
+        return inputs, run_network(self._network, inputs.features, tokens.sentence_offsets)
 
     def _identify(self, part: tuple[int, Tokens]) -> list[Marked]:
         base, tokens = part
         knowledge, offsets = self.model.knowledge, tokens.sentence_offsets
-        outputs = self.run_network(tokens)
+        inputs, outputs = self.run_network(tokens)
         least = min(self.threshold, DEFAULT_THRESHOLD)
-        found = decode(outputs.tag_scores, outputs.kind_scores, offsets, least)
+        found = find_expressions(self.scorer, knowledge.phrasicon, inputs, outputs, least)
         frames = knowledge.frames.find(
             knowledge.lemmas.stems(tokens.folded), tokens.form_ids, offsets
         )
         findings = findings_of(
-            with_frames(found, frames, self.threshold), tokens, outputs.pos, knowledge
+            with_frames(found, frames, self.threshold, knowledge), tokens, outputs.pos, knowledge
         )
         if self._corpus:
-            findings = self._corpus.supplement(findings, tokens)
+            findings = self._corpus.supplement(findings, tokens, outputs.pos)
         if self._lexicon:
             findings = self._lexicon.overrule(findings, tokens, outputs.pos)
         return marks_of(findings, tokens, base)
@@ -231,7 +227,7 @@ def _slices(tokens: Tokens) -> Iterator[tuple[int, Tokens]]:
             replace(
                 tokens,
                 forms=[tokens.forms[form] for form in used.tolist()],
-                traits=tokens.traits[used],
+                flags=tokens.flags[used],
                 form_ids=form_ids,
                 starts=tokens.starts[start:end],
                 ends=tokens.ends[start:end],

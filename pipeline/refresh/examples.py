@@ -1,17 +1,19 @@
 """What a fine-tune learns from a store: a lexicon's decisions, and what the model already does."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
 from setphrase.corpus.documents import in_batches
 from setphrase.corpus.kinds import TRAINED_KINDS
-from setphrase.corpus.reading.annotated import AnnotatedSentence, Expression
+from setphrase.corpus.matching.trie import places_of
+from setphrase.corpus.reading.annotated import AnnotatedSentence, Expression, Judgement
 from setphrase.corpus.store.snapshot import Snapshot
+from setphrase.corpus.syntax import POS_TAGS, RELATIONS
 from setphrase.corpus.tokens.batch import Tokens
 from setphrase.corpus.tokens.tokeniser import tokenise
-from setphrase.models.identifier.inference import MAX_SENTENCE_TOKENS
-from setphrase.models.identifier.syntax import POS_TAGS
+from setphrase.models.identifier.inference import MAX_SENTENCE_TOKENS, candidate_scores
 from setphrase.pipeline.labeller import Labeller
 
 _READ_TOKENS = 1_000_000
@@ -49,7 +51,7 @@ def _expressions(labeller: Labeller, sentences: list[list[str]]) -> list[dict[Ex
     ]
 
 
-def lessons_from(
+def examples_from(
     snapshot: Snapshot, plain: Labeller, overruled: Labeller | None
 ) -> tuple[list[AnnotatedSentence], list[list[str]]]:
     """Sentences in which the lexicon corrects the model, and a sample of those where it doesn't."""
@@ -71,7 +73,9 @@ def lessons_from(
                     at for expression in after.keys() - before.keys() for at in expression.members
                 }
                 kept = [e for e in after if e not in before or taken.isdisjoint(e.members)]
-                corrected.append(AnnotatedSentence(words, kept))
+                judged = [Judgement(e.members, e in after) for e in before.keys() ^ after.keys()]
+                judged.sort(key=lambda judgement: (-judgement.probability, judgement.members))
+                corrected.append(AnnotatedSentence(words, kept, judgements=judged))
     chosen = np.random.default_rng(0).permutation(len(others))[:_REHEARSED_SENTENCES]
     return corrected, [others[at] for at in chosen]
 
@@ -80,12 +84,26 @@ def rehearsal(labeller: Labeller, sentences: list[list[str]]) -> list[AnnotatedS
     """With the model as its own teacher, so that a fine-tune keeps what it knew."""
     if not sentences:
         return []
-    tokens = Tokens.from_words(sentences)
-    tags, kinds, pos = labeller.run_network(tokens)
-    cuts = tokens.sentence_offsets[1:-1]
+    inputs, outputs = labeller.run_network(Tokens.from_words(sentences))
+    offsets, phrasicon = inputs.sentence_offsets, labeller.model.knowledge.phrasicon
+    judgements: list[list[Judgement]] = [[] for _ in sentences]
+    if phrasicon and labeller.scorer and inputs.candidates:
+        scores = candidate_scores(labeller.scorer, phrasicon, inputs, outputs)
+        for entry, start, bits, score in zip(*inputs.candidates[:3], scores, strict=True):
+            owner = np.searchsorted(offsets, start, "right") - 1
+            members = tuple(places_of(int(start - offsets[owner]), int(bits)))
+            judgements[owner].append(Judgement(members, score, phrasicon.citations[entry]))
+    has_parser = labeller.model.training["architecture"].get("relations")
+    scores = np.hstack([outputs.tag_scores, outputs.kind_scores])
     return [
-        AnnotatedSentence(words, [], tags=[POS_TAGS[tag] for tag in own], teacher_scores=scores)
-        for words, own, scores in zip(
-            sentences, np.split(pos, cuts), np.split(np.hstack([tags, kinds]), cuts), strict=True
+        AnnotatedSentence(
+            words,
+            [],
+            tags=[POS_TAGS[tag] for tag in outputs.pos[start:end]],
+            heads=outputs.heads[start:end].tolist() if has_parser else None,
+            relations=[RELATIONS[r] for r in outputs.relations[start:end]] if has_parser else None,
+            teacher_scores=scores[start:end],
+            judgements=own,
         )
+        for words, own, (start, end) in zip(sentences, judgements, pairwise(offsets), strict=True)
     ]

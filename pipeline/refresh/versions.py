@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -55,11 +56,14 @@ class Registry:
         self._lock.check()
         remove_tree(place)
         facts = {"time": datetime.now(UTC).isoformat(timespec="seconds"), **facts}
-        save_model(place, model.knowledge, model.network, model.training | {"refresh": facts})
+        save_model(place, replace(model, training=model.training | {"refresh": facts}))
         self.choose(number)
         for old in _numbers(self.folder)[1:-_KEPT]:
             remove_tree(self.folder / VERSIONS / str(old))
         return number
+
+    def first_version(self) -> Location:
+        return self.folder / VERSIONS / str(_numbers(self.folder)[0])
 
     def choose(self, number: int) -> None:
         self._lock.replace(f"{number}\n".encode())

@@ -3,8 +3,10 @@ import io
 import subprocess
 import sys
 
+import pyarrow.csv
 import pyarrow.parquet as pq
 import pytest
+from broker import free_ports
 from click.testing import CliRunner
 from files import COMMAND, ROOT, json_lines, run, write_jsonl
 
@@ -174,3 +176,43 @@ def test_kwic_and_bundles(store):
     assert invoke("kwic", store, "red tape", "--sort", "left").stdout.count("red tape") == 2
     bundles = invoke("bundles", store, "--length", 2, "--format", "jsonl").stdout
     assert "of the" in [row["phrase"] for row in json_lines(bundles)]
+
+
+@pytest.mark.parametrize("name", ["spans.csv", "spans.parquet"])
+def test_label_writes_a_row_a_span(tmp_path, name):
+    invoke("label", write_jsonl(tmp_path / "a.jsonl", [TEXT, "Nothing."]), "-o", tmp_path / name)
+    table = (pq.read_table if "parquet" in name else pyarrow.csv.read_csv)(tmp_path / name)
+    assert table.select(["start", "match", "phrase"]).to_pylist() == [
+        {"start": 4, "match": "took … into account", "phrase": "take into account"},
+        {"start": 26, "match": "of course", "phrase": "of course"},
+    ]
+
+
+def test_cupt_marks_every_word_of_a_multiword_token(tmp_path):
+    rows = ["1-2 au", "1 à", "2 le", "3 bord"]
+    (tmp_path / "a.conllu").write_text("# sent_id = s\n" + "\n".join(rows).replace(" ", "\t"))
+    (tmp_path / "list.txt").write_text("au bord\n")
+    options = ["--lexicon", tmp_path / "list.txt", "--format", "cupt"]
+    _, *comments, whole, first, second, third, _ = invoke(
+        "label", tmp_path / "a.conllu", *options
+    ).stdout.splitlines()
+    assert comments[1:] == ["# source_sent_id = . . s", "# text = au bord"]
+    assert [line.split("\t")[10][0] for line in (whole, first, second, third)] == [
+        "*",
+        "1",
+        "1",
+        "1",
+    ]
+
+
+def test_the_address_of_a_job_server_leaves_a_scan_local(tmp_path, monkeypatch):
+    monkeypatch.setenv("RAY_ADDRESS", f"http://127.0.0.1:{free_ports(1)[0]}")
+    assert "6 documents" in invoke("scan", ROOT / "examples/news", "-o", tmp_path).stderr
+
+
+def test_top_0_is_all_and_a_huge_query_is_refused(store):
+    asked = setphrase.Store(store)
+    assert asked.kwic("of", top=0) == asked.kwic("of") and asked.phrases(top=0) == asked.phrases()
+    for ask in (asked.count, asked.kwic, asked.collocates, lambda q: asked.phrases(contains=q)):
+        with pytest.raises(setphrase.SetphraseError, match="limit"):
+            ask("of " * 10**6)

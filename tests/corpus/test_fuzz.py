@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import re
 
 import pytest
 from hypothesis import example, given
@@ -21,7 +22,7 @@ from setphrase.corpus.store.schemas import table_of
 from setphrase.corpus.tokens.spelling import clean_form
 from setphrase.corpus.tokens.tokeniser import tokenise
 from setphrase.models.identifier.evaluation import evaluate
-from setphrase.models.identifier.listed import Origin, PhraseMatcher
+from setphrase.models.identifier.listed_phrases import Lexicon
 
 CSV = 'id,text,time\na,"Café, ""of"" course",25/03/2024\nb,"two\nlines",1711324800\n'
 JSONL = '{"id": 1, "text": "gave up é", "time": "March 2, 2024 5pm EST"}\n{"text": "\\u00e9"}\n'
@@ -87,10 +88,15 @@ def check(records):
 def test_corpora(folder, name, text, data):
     (folder / name).write_bytes(data.draw(damaged(text)))
     options = ReadOptions(lines=data.draw(st.booleans()))
-    with find_sources([folder / name]) as [source], contextlib.suppress(setphrase.SetphraseError):
-        check(records := list(read_source(source, options)))
+    with find_sources([folder / name]) as [source]:
         splits = splits_of(source, options, 16)
-        assert [record for split in splits for record in read_source(split, options)] == records
+        try:
+            check(records := list(read_source(source, options)))
+        except setphrase.SetphraseError as error:
+            with pytest.raises(setphrase.SetphraseError, match=re.escape(str(error))):
+                [record for split in splits for record in read_source(split, options)]
+        else:
+            assert [record for split in splits for record in read_source(split, options)] == records
 
 
 @given(damaged(JSONL + "Plain text.\n"))
@@ -117,7 +123,8 @@ def test_lexicons(folder, labeller, text, data):
     with contextlib.suppress(setphrase.SetphraseError):
         entries, lemmas = read_phrase_list(folder / "a"), labeller.model.knowledge.lemmas
         tokens = tokenise([Document(None, "They gave it up, and made up my mind.")], "en")
-        for number, members in PhraseMatcher(entries, lemmas, "en", Origin("")).matches(tokens):
+        pos = labeller.run_network(tokens)[1].pos
+        for number, members, _ in Lexicon(entries, lemmas, "en").matches(tokens, pos):
             assert number < len(entries) and members[-1] < len(tokens.form_ids)
 
 

@@ -9,7 +9,8 @@ import pytest
 from setphrase.core.errors import SetphraseError
 from setphrase.corpus.documents import BadRecord, Document
 from setphrase.corpus.reading import decoding
-from setphrase.corpus.reading.formats import read_source
+from setphrase.corpus.reading.annotated import read_annotated
+from setphrase.corpus.reading.formats import read_source, splits_of
 from setphrase.corpus.reading.options import ReadOptions
 from setphrase.corpus.reading.sources import find_sources
 from setphrase.corpus.tokens.tokeniser import tokenise
@@ -196,3 +197,81 @@ def test_conll_keeps_its_tokens_and_sentences(file):
     tokens = tokenise(documents, "en")
     assert tokens.sentences() == [["Do", "n't", "go.", "Stay"], ["well-known", "New_York"], ["end"]]
     assert documents[0].text[tokens.starts[5] : tokens.ends[5]] == "New York"
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Тем не менее мы пришли вовремя, и никто нас не заметил.", "cp1251"),
+        ("经济发展是我们最重要的任务，也是人民的希望。", "gbk"),
+        ("Zażółć gęślą jaźń, mówił dziadek, gdy wracaliśmy późno.", "cp1250"),
+        ("Ça va très bien, répondit l’élève à côté de la fenêtre.", "mac-roman"),
+        ("No mark tells the byte order.", "utf-16-le"),
+    ],
+)
+def test_other_encodings_are_detected(file, text, encoding):
+    assert summary(read(file("a.txt", text.encode(encoding)))) == [text]
+
+
+def test_a_stray_byte_garbles_nothing(file):
+    name = file("a.txt", "I don’t know.\nA café.\n".encode() + b"A caf\xe9.\n")
+    [bad] = read(name)
+    assert "a.txt" in str(bad) and "--encoding" in str(bad)
+    assert summary(read(name, lines=True)) == ["I don’t know.", "A café.", 3]
+
+
+def test_a_quotation_that_runs_over_tsv_rows_swallows_none(file):
+    texts = ['"We came.', "We saw.", 'We left."']
+    content = "id\ttext\n" + "".join(f"{n}\t{text}\n" for n, text in enumerate(texts))
+    assert summary(read(file("a.tsv", content))) == texts
+
+
+@pytest.mark.parametrize("time", ["202403", "2024.03", "2024-03", "20240301", "202403010000"])
+def test_a_year_and_month(file, time):
+    assert read(file("a.csv", f"text,time\nx,{time}\n"))[0].time == datetime(2024, 3, 1, tzinfo=UTC)
+
+
+@pytest.mark.parametrize("time", ["2024.5", "240325", "17"])
+def test_a_small_number_is_not_taken_for_1970(file, time):
+    assert "not a date" in read(file("a.csv", f"text,time\nx,{time}\n"))[0].reason
+
+
+def test_a_file_has_one_date_order_however_it_is_split(file):
+    def months(*times):
+        name = file("a.jsonl", "".join(json.dumps({"text": "x", "time": t}) + "\n" for t in times))
+        with find_sources([name]) as [source]:
+            splits = splits_of(source, ReadOptions(), 16)
+            assert len(splits) == len(times)
+            return [r.time.month for split in splits for r in read_source(split, ReadOptions())]
+
+    assert months("01/02/2024", "03/04/2024", "25/12/2024") == [2, 4, 12]
+    with pytest.raises(SetphraseError, match="another order"):
+        months("25/12/2024", "01/02/2024", "12/25/2024")
+
+
+def test_parquet_with_nanoseconds(tmp_path):
+    times = pa.array([int(TIME.timestamp()) * 10**9 + 1], pa.timestamp("ns"))
+    pq.write_table(pa.table({"text": ["a"], "time": times}), tmp_path / "a.parquet")
+    assert [type(d.time) is datetime and d.time for d in read(tmp_path)] == [TIME]
+
+
+def test_zstd_with_a_long_window(file):
+    zstd = decoding.zstd
+    packer = zstd.ZstdCompressor(options={zstd.CompressionParameter.window_log: 30})
+    assert read(file("a.jsonl.zst", packer.compress(JSONL.encode()) + packer.flush())) == EXPECTED
+
+
+def test_a_multiword_token_stays_as_it_was_written(file):
+    rows = "1 vit\n2-3 au\n2 à\n3 le\n4 bord\n".replace(" ", "\t")
+    documents = read(file("a.conllu", f"# text = vit  au bord\n{rows}"))
+    assert summary(documents) == ["vit  au bord"]
+    assert tokenise(documents, "en").sentences() == [["vit", "au", "bord"]]
+
+
+def test_conllu_plus_names_its_columns(file, tmp_path):
+    rows = "1:VID gave\n1 up\n2:NotMWE the\n2 plan\n".replace(" ", "\t")
+    name = file("a.conllup", f"# global.columns = PARSEME:MWE FORM\n{rows}\n{rows}")
+    assert summary(read(name)) == ["gave up the plan"] * 2
+    assert [s.expressions for s in read_annotated(tmp_path / name)] == [
+        [((0, 1), "verbal-idiom")]
+    ] * 2

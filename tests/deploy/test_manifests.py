@@ -2,9 +2,13 @@ import shlex
 
 import click
 import kubernetes_validate
+import psutil
 import pytest
 import yaml
-from files import ROOT
+from broker import eventually
+from cluster import Cluster, kill_family
+from files import COMMAND, ROOT
+from prose import Filler
 
 from setphrase.cli.main import main
 
@@ -57,3 +61,49 @@ def test_manifests_fit_the_kubernetes_schema(file):
     assert parts
     for part in parts if resource["apiVersion"].startswith("ray.io") else [resource]:
         kubernetes_validate.validate(part, kubernetes_validate.utils.latest_version(), strict=True)
+
+
+def test_the_ray_cluster_has_its_token_from_the_operator_and_can_grow():
+    spec = yaml.safe_load((ROOT / "deploy/kubernetes/ray-cluster.yaml").read_text())["spec"]
+    assert spec["enableInTreeAutoscaling"]
+    assert f"ray=={spec['rayVersion']}" in (ROOT / "constraints.txt").read_text()
+    others = [yaml.safe_load(file.read_text()) for file in FILES]
+    secrets = {reference["name"] for reference in values_of(others, "secretKeyRef")}
+    assert secrets == {spec["authOptions"]["secretName"]}
+
+
+def test_composes_commands_publish_a_refresh_and_label_with_it(kafka, tmp_path):
+    """On a local Ray with Compose's CPU counts. Its worker joins late, as an autoscaler's would."""
+
+    def words_of(service):
+        words = shlex.split(COMPOSE["services"][service]["command"])
+        return shlex.split(words[2]) if words[0] == "sh" else words
+
+    def cpus_of(service):
+        return words_of(service)[words_of(service).index("--num-cpus") + 1]
+
+    def start(name):
+        local = {"kafka:29092": kafka.address, "text": topic, "auto": cluster.address}
+        local |= {"labelled": f"{topic}-out", "trends": f"{topic}-trends", "0.0.0.0:9108": "0"}
+        words = words_of(name)[words_of(name).index(name) :]
+        command = [local.get(word, word.replace("/data", str(tmp_path))) for word in words]
+        with (tmp_path / name).open("w") as log:
+            services.append(psutil.Popen([*COMMAND, *command], env=cluster.environment, stderr=log))
+        return (tmp_path / name).read_text
+
+    kafka.send(topic := kafka.create(), Filler().around("lunar cheese", 12))
+    cluster, services = Cluster(cpus_of("ray-head")), []
+    try:
+        notes = start("ingest")
+        eventually(lambda: "Waiting for CPUs" in notes())
+        cluster.add_node(cpus=cpus_of("ray-worker"))
+        eventually(lambda: list(tmp_path.glob("live.store/spans/*")), 180)
+        notes = start("refresh")
+        eventually(lambda: "Published" in notes(), 180)
+        start("stream")
+        assert b'lunar cheese","kind' in eventually(lambda: kafka.read(f"{topic}-out"))[0].value()
+        assert all(service.poll() is None for service in services)
+    finally:
+        for service in services:
+            kill_family(service)
+        cluster.stop()

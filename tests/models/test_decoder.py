@@ -9,9 +9,12 @@ import numpy as np
 import pytest
 
 from setphrase.corpus.kinds import TRAINED_KINDS
+from setphrase.corpus.matching.trie import member_bits
+from setphrase.corpus.morphology import Lemmas
 from setphrase.corpus.reading.annotated import Expression
+from setphrase.corpus.tokens.batch import Tokens
 from setphrase.models.identifier.decoder import decode, marginals
-from setphrase.models.identifier.lexicon import MAX_GAP, Entry, Lexicon, member_bits
+from setphrase.models.identifier.gazetteer import MAX_GAP, Entry, Gazetteer
 from setphrase.models.identifier.tags import TAGS, encode
 
 VALID = re.compile("(O|B(o|bi+|I)*I)+")
@@ -70,7 +73,7 @@ def test_a_strong_expression_wins_over_a_weak_one():
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_the_lexicon_finds_every_match(seed):
+def test_the_gazetteer_finds_every_match(seed):
     rng = random.Random(seed)
     phrases = sorted({tuple(rng.choices("abcd", k=rng.randint(2, 4))) for _ in range(12)})
     entries = [Entry(phrase, rng.random() < 0.5) for phrase in phrases]
@@ -83,6 +86,6 @@ def test_the_lexicon_finds_every_match(seed):
                 fits = len(gaps) <= may_have_gap and sum(gaps) <= MAX_GAP
                 if fits and tuple(words[member] for member in members) == stems:
                     expected.add((number, members[0], member_bits(members)))
-    lexicon = Lexicon.build(entries, np.ones((len(entries), 1)))
-    matches = lexicon.match(lexicon.number(words), np.array(offsets))
+    tokens = Tokens.from_words([words[start:end] for start, end in itertools.pairwise(offsets)])
+    matches = Gazetteer.build(entries, np.ones((len(entries), 1))).match(tokens, Lemmas({}, {}))
     assert sorted(zip(*matches, strict=True)) == sorted(expected)

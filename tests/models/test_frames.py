@@ -9,10 +9,10 @@ from setphrase.corpus.morphology import Lemmas
 from setphrase.models.identifier.training.frame_grammar import compile_frames
 
 GRAMMAR = """
-X = a | b c?  # a comment
-X d? (a | X
+X = a | b [c]  # a comment
+X [d] (a | X
     d) b
-c c c | (d a)? d? b X c
+c c c | [d a] [d] b X c
 """
 X = "(a|bc?)"
 SAME = re.compile(f"{X}d?(a|{X}d)b|ccc|(da)?d?b{X}c")

@@ -1,6 +1,7 @@
 """The shipped model, through the Python interface."""
 
 import json
+import pickle
 import shutil
 import warnings
 
@@ -33,6 +34,7 @@ def test_the_record():
         "phrase": "take into account",
         "kind": "verbal-idiom",
         "source": "model",
+        "function": None,
     }
 
 
@@ -156,3 +158,18 @@ def test_text_in_another_language_gets_a_note(labeller):
         labeller.label("Das ist ein ganz anderer Satz, der nicht auf Englisch geschrieben wurde.")
     with warnings.catch_warnings(action="error", category=LanguageWarning):
         assert all(map(labeller.label, EXAMPLES))
+
+
+@pytest.mark.parametrize("missing", [None, float("nan")])
+def test_a_missing_text_is_a_clear_error(labeller, missing):
+    for label in (setphrase.label, lambda text: list(labeller.label_many(["a", text]))):
+        with pytest.raises(setphrase.SetphraseError, match="fillna"):
+            label(missing)
+
+
+def test_a_labeller_pickles_with_its_lexicon(tmp_path):
+    (lexicon := tmp_path / "a.txt").write_text("zig zag\n")
+    labeller = setphrase.Labeller(lexicon=lexicon)
+    expected = labeller.label("They zig zag, of course.")
+    lexicon.unlink()
+    assert pickle.loads(pickle.dumps(labeller)).label(expected["text"]) == expected

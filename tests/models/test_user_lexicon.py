@@ -80,3 +80,30 @@ def test_a_store_adds_its_own_phrases(store_of, labeller):
         ("of course", "model"),
     ]
     assert spans[1:] == labeller.label(text)["spans"]
+
+
+def test_words_in_capitals_are_only_words(spans_with):
+    spans = spans_with(
+        "PET OWNER\nSELF HELP", "I pet my cat and let myself help. A pet owner came."
+    )
+    assert [text for text, (_, _, source) in spans.items() if source == "lexicon"] == ["pet owner"]
+
+
+@pytest.mark.parametrize("entry", ["make up one's mind", "make up mind", "make one's mind up"])
+def test_one_use_is_one_span(spans_with, entry):
+    assert [phrase for phrase, _, _ in spans_with(entry, "She made up her mind.").values()] == [
+        entry
+    ]
+
+
+@pytest.mark.parametrize(
+    ("entry", "text"),
+    [
+        ("lose mind", "He lost his mind."),
+        ("make effort", "We made an effort."),
+        ("have ground to a halt", "Talks have ground to a halt."),
+    ],
+)
+def test_a_rejection_needs_no_articles_or_placeholders(spans_with, entry, text):
+    assert spans_with("", text)
+    assert not spans_with(f"phrase,status\n{entry},reject", text)

@@ -1,7 +1,9 @@
+import re
 import subprocess
+import urllib.request
 
 import pytest
-from broker import RealBroker
+from broker import RealBroker, eventually
 from files import COMMAND
 
 
@@ -21,6 +23,11 @@ class Service(subprocess.Popen):
     @property
     def notes(self):
         return self._log.read_text()
+
+    def fetch(self, page):
+        address = eventually(lambda: re.search(r"http://127.0.0.1:\d+", self.notes))[0]
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        return opener.open(f"{address}/{page}").read().decode()
 
     def finish(self):
         self.terminate()

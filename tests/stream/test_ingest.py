@@ -89,3 +89,14 @@ def test_old_text_ages_out_and_trends_are_published(kafka, start, tmp_path):
     store = setphrase.Store(path)
     assert store.count("ancient history", "purple monkey")["count"].to_pylist() == [0, 20]
     assert "ancient" not in store.words()["word"].to_pylist()
+
+
+def test_old_text_is_labelled_beside_the_commits(kafka, start, store_of):
+    store, topic = store_of([Filler(n)(400) for n in range(300)], batch_size=0.3), kafka.create()
+    kafka.send(topic, ["They gave up."])
+    arguments = ("ingest", topic, "-o", store.path, "--no-embed", "--batch-size", 0.01, *QUICKLY)
+    service = start(*arguments)
+    eventually(lambda: held(store.path) == 301)
+    service.finish()
+    assert start(*arguments, "--until-end").wait(120) == 0
+    assert all(segment.spans for segment in Manifest.read(store.path).segments)

@@ -1,9 +1,7 @@
 import json
 import os
-import re
 import shutil
 import signal
-import urllib.request
 
 import psutil
 import pytest
@@ -31,12 +29,6 @@ def ids(kafka, topic):
     return [int(record["id"]) for record in records(kafka, topic)]
 
 
-def fetch(worker, page):
-    address = eventually(lambda: re.search(r"http://127.0.0.1:\d+", worker.notes))[0]
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    return opener.open(f"{address}/{page}").read().decode()
-
-
 def test_good_bad_and_empty_messages(kafka, start, labeller, tmp_path):
     topic, out, dead = kafka.create(), kafka.create(), kafka.create()
     own = json.dumps({"id": "a1", "text": "They gave up."})
@@ -58,11 +50,11 @@ def test_good_bad_and_empty_messages(kafka, start, labeller, tmp_path):
         assert headers["setphrase-origin"].decode() == f"{topic}:0:{offset}"
         assert reason in headers["setphrase-reason"].decode()
 
-    metrics = fetch(worker, "metrics")
+    metrics = worker.fetch("metrics")
     for line in ("messages_total 2.0", "dead_letters_total 4.0", "latency_seconds_count 6.0"):
         assert f"setphrase_{line}" in metrics
     assert labeller.model.version in metrics
-    assert fetch(worker, "health") == "ok\n"
+    assert worker.fetch("health") == "ok\n"
     sockets = psutil.Process(worker.pid).net_connections()
     assert {socket.laddr.ip for socket in sockets} == {"127.0.0.1"}
     worker.finish()
@@ -124,7 +116,7 @@ def test_transactions_and_compaction_stall_nothing(real_kafka, start):
     eventually(lambda: kafka.committed(topic, topic) == end)
     assert set(ids(kafka, f"{topic}-out")) == {49, 50, 70}
     assert f"{topic}-out-dead" in AdminClient(kafka.settings).list_topics().topics
-    eventually(lambda: "setphrase_lag_messages 0.0" in fetch(worker, "metrics"))
+    eventually(lambda: "setphrase_lag_messages 0.0" in worker.fetch("metrics"))
 
 
 def test_nothing_is_lost_through_kills_rebalances_and_a_broker_restart(real_kafka, start):

@@ -5,6 +5,7 @@ import socket
 import subprocess
 import time
 import uuid
+from functools import cached_property
 
 from confluent_kafka import Consumer, KafkaException, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient, NewTopic
@@ -12,11 +13,20 @@ from files import ROOT
 
 PASSWORD = "s3cret-of-the-test"
 SECURE_LISTENER = """
-listeners=PLAINTEXT://127.0.0.1:{0},CONTROLLER://127.0.0.1:{1},SASL_SSL://127.0.0.1:{2}
-listener.security.protocol.map=PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_SSL:SASL_SSL
-sasl.enabled.mechanisms=PLAIN
+listeners=PLAINTEXT://127.0.0.1:{0},CONTROLLER://127.0.0.1:{1},SASL_SSL://127.0.0.1:{2},\
+SSL://127.0.0.1:{3}
+listener.security.protocol.map=PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_SSL:SASL_SSL,SSL:SSL
+sasl.enabled.mechanisms=PLAIN,SCRAM-SHA-512
 listener.name.sasl_ssl.plain.sasl.jaas.config=\
 org.apache.kafka.common.security.plain.PlainLoginModule required user_tester="{password}";
+listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config=\
+org.apache.kafka.common.security.scram.ScramLoginModule required;
+listener.name.ssl.ssl.client.auth=required
+ssl.truststore.type=PEM
+ssl.truststore.location={folder}/ca.pem
+authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer
+super.users=User:ANONYMOUS
+allow.everyone.if.no.acl.found=true
 ssl.keystore.type=PEM
 ssl.keystore.location={folder}/keystore.pem
 log.cleaner.backoff.ms=200
@@ -54,8 +64,18 @@ class Client:
         self.settings = {"bootstrap.servers": address, "log_level": 0}
         self._producer = Producer(self.settings | {"message.max.bytes": 2**25})
 
-    def create(self, partitions=1, **config):
-        name, admin = f"t{uuid.uuid4().hex[:8]}", AdminClient(self.settings)
+    @cached_property
+    def admin(self):
+        return AdminClient(self.settings)
+
+    def delete(self, topic):
+        self.admin.delete_topics([topic])[topic].result()
+        eventually(lambda: topic not in self.admin.list_topics().topics)
+        # The old one would go on from its sequence numbers in the old topic.
+        self._producer = Producer(self.settings | {"message.max.bytes": 2**25})
+
+    def create(self, partitions=1, name=None, **config):
+        name, admin = name or f"t{uuid.uuid4().hex[:8]}", self.admin
         config = {key.replace("_", "."): str(value) for key, value in config.items()}
         admin.create_topics([NewTopic(name, partitions, config=config)])[name].result()
         eventually(lambda: name in admin.list_topics().topics)
@@ -97,7 +117,7 @@ class Client:
 
 class RealBroker(Client):
     def __init__(self, folder):
-        self.folder, self.ports = folder, free_ports(3)
+        self.folder, self.ports = folder, free_ports(4)
         subprocess.run(CERTIFICATE.split(), cwd=folder, check=True, capture_output=True)
         pems = "".join((folder / name).read_text() for name in ("key.pem", "ca.pem"))
         (folder / "keystore.pem").write_text(pems)

@@ -23,7 +23,7 @@ import signal, sys
 from ray._private.node import Node
 from ray._private.parameter import RayParams
 ports = dict(min_worker_port=0, max_worker_port=0, dashboard_agent_listen_port=0)
-settings = dict(node_ip_address="127.0.0.1", num_cpus=1, object_store_memory=200_000_000)
+settings = dict(node_ip_address="127.0.0.1", num_cpus=int(sys.argv[2]), object_store_memory=2**28)
 Node(RayParams(gcs_address=sys.argv[1], **settings, **ports), head=False)
 print("--block")
 signal.pause()
@@ -65,7 +65,7 @@ class S3Server:
 
 
 class Cluster:
-    def __init__(self):
+    def __init__(self, cpus=1):
         # Short, since Ray's sockets go here.
         self.home = Path(tempfile.mkdtemp(prefix="ray", dir="/tmp"))
         (self.home / "ray_bootstrap_config.yaml").write_text("{}")
@@ -84,15 +84,15 @@ class Cluster:
         self.address, self.jobs, self.nodes = f"127.0.0.1:{port}", f"http://127.0.0.1:{jobs}", []
         options = [f"--port={port}", f"--dashboard-port={jobs}", f"--temp-dir={self.home}/t"]
         options += [
-            "--num-cpus=1",
+            f"--num-cpus={cpus}",
             "--object-store-memory=200000000",
             "--node-ip-address=127.0.0.1",
         ]
         options += ["--dashboard-agent-listen-port=0", "--min-worker-port=0", "--max-worker-port=0"]
         self._start([BIN / "ray", "start", "--head", "--block", *options])
 
-    def add_node(self, *, prefix=()):
-        return self._start([*prefix, sys.executable, "-c", NODE, self.address])
+    def add_node(self, *, prefix=(), cpus=1):
+        return self._start([*prefix, sys.executable, "-c", NODE, self.address, str(cpus)])
 
     def _start(self, command):
         log = self.home / f"{len(self.nodes)}.log"

@@ -12,7 +12,7 @@ import pytest
 from annotations import write_cupt
 from broker import eventually
 from cluster import S3_KEY, Cluster, S3Server, kill_family
-from files import ROOT, write_jsonl
+from files import ROOT, run, write_jsonl
 from prose import Filler
 
 import setphrase
@@ -65,6 +65,29 @@ def test_a_second_writer_on_s3_is_refused(s3, monkeypatch):
     busy = pytest.raises(setphrase.SetphraseError, match="Another process")
     with writing(locate(s3.uri("held"))), busy:
         setphrase.scan(ROOT / "examples", s3.uri("held"))
+
+
+def test_a_writer_that_stalls_past_its_lease_cannot_overwrite_a_later_commit(s3, monkeypatch):
+    # It has just checked its lease, and then sleeps through everything.
+    monkeypatch.setattr(locks, "_lease", lambda folder: contextlib.nullcontext(lambda: None))
+    setphrase.scan(ROOT / "examples/news", s3.uri("stalled"), label=False)
+    busy = pytest.raises(setphrase.SetphraseError, match="Another process")
+    with busy, writing(locate(s3.uri("stalled"))) as stalled:
+        setphrase.scan(ROOT / "examples/email", s3.uri("stalled"), label=False)
+        stalled.commit(offsets={"a:0": 1})
+    assert len(setphrase.Store(s3.uri("stalled")).documents()) == 12
+
+
+def test_no_secret_is_printed_or_stored(s3):
+    store = s3.uri("secrets")
+    results = [
+        run("scan", ROOT / "examples/news", "-o", store),
+        run("embed", store, "-o", s3.uri("vectors.txt"), "--method", "particles"),
+        run("count", s3.uri("absent"), "a", check=False),
+        run("count", store.replace(S3_KEY, f"{S3_KEY}/{S3_KEY}"), "a", check=False),
+    ]
+    assert not [result for result in results if S3_KEY in result.stdout + result.stderr]
+    assert S3_KEY.encode() not in (locate(store) / "setphrase-store.json").read_bytes()
 
 
 def test_the_test_servers_stay_on_loopback(s3, cluster):

@@ -95,3 +95,17 @@ def test_actors_move_particles(tmp_path):
     table = store.embed(method="particles", min_count=1)
     assert table["count"] == store.words()["count"]
     assert pdist(table["vector"].to_pylist()).min() >= 1
+
+
+def test_a_scan_takes_what_another_job_leaves_free(tmp_path):
+    from ray.util import placement_group, remove_placement_group
+
+    other_job = placement_group([{"CPU": 2}])
+    assert other_job.wait(60)
+    try:
+        for name, workers in (("free", None), ("asked", 4)):
+            store = tmp_path / name
+            setphrase.scan(ROOT / "examples", store, label=False, workers=workers, address="local")
+            assert len(list(store.glob("index/*"))) == (workers or 2)
+    finally:
+        remove_placement_group(other_job)

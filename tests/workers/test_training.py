@@ -3,6 +3,7 @@
 import pytest
 
 import setphrase
+from setphrase.workers.training import choose_device
 
 pytestmark = pytest.mark.usefixtures("ray_runtime")
 
@@ -33,3 +34,8 @@ def test_fine_tuning_learns_a_phrase_list_from_raw_text(tmp_path, store_of, labe
 
     assert "blue after seven" not in phrases(labeller)
     assert {"blue after seven", "New York"} <= phrases(setphrase.Labeller(model))
+
+
+def test_a_gpu_without_cuda_is_not_used(monkeypatch):
+    monkeypatch.setattr("torch.backends.cuda.is_built", lambda: False)
+    assert choose_device(has_gpus=True) == (False, "gloo")

@@ -37,7 +37,7 @@ function showLines(phrase, order) {
 function showDetail(phrase) {
   view.selected = phrase;
   find("#detail").hidden = false;
-  find("#detail h2").replaceChildren(phrase.phrase, chip(phrase.kind, phrase.kind));
+  find("#detail h2").replaceChildren(phrase.phrase, chip(phrase.kind, phrase.kind), element("small", {}, ` ${phrase.meaning ?? ""}`));
   find("#figures").textContent = phrase.spread
     ? `${written(phrase.count)} uses in ${written(phrase.documents)} documents; ${written(phrase.independent)} outside ` +
       `longer phrases. logDice ${written(phrase.log_dice, 1)}, G² ${written(phrase.g2)}.`

@@ -7,16 +7,19 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from setphrase.core.arrays import Floats, Ints
+from setphrase.corpus.matching.matcher import Candidates
 from setphrase.corpus.morphology import Lemmas
 from setphrase.corpus.reading.annotated import AnnotatedSentence
+from setphrase.corpus.syntax import POS_IDS, relation_id
 from setphrase.corpus.tokens.batch import Tokens
 from setphrase.models.identifier.evaluation import expression_key
 from setphrase.models.identifier.features import Features, WordStatistics
-from setphrase.models.identifier.inference import lexicon_features
-from setphrase.models.identifier.model import Knowledge
-from setphrase.models.identifier.syntax import POS_IDS, parse
+from setphrase.models.identifier.inference import Inputs
+from setphrase.models.identifier.knowledge import Knowledge
+from setphrase.models.identifier.phrasicon import Phrasicon
+from setphrase.models.identifier.training.candidate_targets import candidate_targets
 from setphrase.models.identifier.training.frame_grammar import compile_frames
-from setphrase.models.identifier.training.lexicons import (
+from setphrase.models.identifier.training.gazetteers import (
     Attestations,
     join_channels,
     listed_channel,
@@ -30,26 +33,29 @@ if TYPE_CHECKING:
 UNKNOWN = -100
 # Annotation is scarcer than a teacher's output, and better.
 _REPEATS_AMONG_TAUGHT = 2
-# Channels of the lexicon; the first is the phrase list.
+# Channels of the gazetteer; the first is the phrase list.
 _ANNOTATED, _TAUGHT = 1, 2
 
 
 class Examples(NamedTuple):
-    """The first four have a row for each token."""
+    """The first five have a row for each token."""
 
     features: Features
     targets: ExpressionTargets
     pos: Ints
     heads: Ints
+    relations: Ints
     sentence_offsets: Ints
-    # How many times an epoch shows each sentence.
-    repeats: Ints
+    # How many times an epoch shows each sentence, on average.
+    repeats: Floats
+    # Those of which something is known, in order: the rows of `Candidates`, and a probability.
+    candidates: Ints
+    candidate_targets: Floats
 
 
 class DevSet(NamedTuple):
     sentences: Sequence[AnnotatedSentence]
-    features: Features
-    sentence_offsets: Ints
+    inputs: Inputs
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,38 +68,41 @@ class Resources:
     phrases: Sequence[str] = ()
     frame_grammar: str = ""
     pipeline: "Language | None" = None
-
-
-def _features(
-    knowledge: Knowledge, sentences: Sequence[AnnotatedSentence], matches: Floats | None = None
-) -> tuple[Features, Ints]:
-    tokens = Tokens.from_words([sentence.words for sentence in sentences])
-    if matches is None:
-        matches = lexicon_features(tokens, knowledge.lexicon, knowledge.lemmas)
-    # Predicted tags and heads, never annotated ones: that is what the model will get in use.
-    syntax = parse(knowledge.pipeline, tokens.sentences()) if knowledge.pipeline else None
-    return knowledge.statistics.features(tokens, matches, syntax), tokens.sentence_offsets
+    phrasicon: Phrasicon | None = None
 
 
 def dev_set(knowledge: Knowledge, sentences: Sequence[AnnotatedSentence]) -> DevSet:
-    return DevSet(sentences, *_features(knowledge, sentences))
+    return DevSet(sentences, knowledge.inputs(Tokens.from_words([s.words for s in sentences])))
 
 
 def _examples(
     knowledge: Knowledge, sentences: Sequence[AnnotatedSentence], matches: Floats | None = None
 ) -> Examples:
-    features, offsets = _features(knowledge, sentences, matches)
-    pos, heads = np.full((2, offsets[-1]), UNKNOWN, np.int32)
+    inputs = knowledge.inputs(Tokens.from_words([s.words for s in sentences]), matches)
+    offsets = inputs.sentence_offsets
+    pos, heads, relations = np.full((3, offsets[-1]), UNKNOWN, np.int32)
     for start, sentence in zip(offsets.tolist(), sentences, strict=False):
         tokens = slice(start, start + len(sentence.words))
         if sentence.tags:
             pos[tokens] = [POS_IDS.get(tag, UNKNOWN) for tag in sentence.tags]
         if sentence.heads:
             heads[tokens] = sentence.heads
+        if sentence.relations:
+            relations[tokens] = list(map(relation_id, sentence.relations))
     is_taught = np.array([sentence.teacher_scores is not None for sentence in sentences])
     is_annotated = ~is_taught & np.array([sentence.coverage != "none" for sentence in sentences])
-    repeats = np.where(is_annotated & is_taught.any(), _REPEATS_AMONG_TAUGHT, 1)
-    return Examples(features, expression_targets(sentences), pos, heads, offsets, repeats)
+    repeats = np.where(is_annotated & is_taught.any(), _REPEATS_AMONG_TAUGHT, 1.0)
+    repeats *= [sentence.weight for sentence in sentences]
+    candidates, known = np.empty((len(Candidates._fields), 0), np.int64), np.empty(0, np.float32)
+    if knowledge.phrasicon and inputs.candidates:
+        known = candidate_targets(sentences, inputs, knowledge.phrasicon)
+        order = np.argsort(inputs.candidates.starts, kind="stable")
+        order = order[~np.isnan(known[order])]
+        candidates, known = np.stack(inputs.candidates.where(order)), known[order]
+    targets = expression_targets(sentences)
+    return Examples(
+        inputs.features, targets, pos, heads, relations, offsets, repeats, candidates, known
+    )
 
 
 def _seen(sentences: Sequence[AnnotatedSentence], lemmas: Lemmas) -> frozenset[str]:
@@ -122,11 +131,12 @@ def prepare(
         frozenset(" ".join(words) for words in invariant if tuple(lemmas.stems(words)) != words),
         _seen(annotated, lemmas),
         resources.pipeline,
+        phrasicon=resources.phrasicon,
     )
     matches = [
         by_people.held_out_features(channels, _ANNOTATED),
         by_teacher.held_out_features(channels, _TAUGHT),
-        lexicon_features(Tokens.from_words([s.words for s in unmarked]), knowledge.lexicon, lemmas),
+        knowledge.gazetteer.features(Tokens.from_words([s.words for s in unmarked]), lemmas),
     ]
     return knowledge, _examples(knowledge, annotated + taught + unmarked, np.concatenate(matches))
 
@@ -134,5 +144,5 @@ def prepare(
 def prepare_fine_tuning(
     sentences: Sequence[AnnotatedSentence], base: Knowledge
 ) -> tuple[Knowledge, Examples]:
-    """The base model's words and lexicon stay, as its weights were fitted to them."""
+    """The base model's words and gazetteer stay, as its weights were fitted to them."""
     return replace(base, seen=base.seen | _seen(sentences, base.lemmas)), _examples(base, sentences)

@@ -1,7 +1,7 @@
 """Compiles a grammar of sentence frames into an automaton.
 
-`NAME = ...` defines a slot, and any other line is a frame; an indented line goes on from the last.
-`|` parts alternatives, parentheses group, and `?` makes what it follows optional.
+`NAME = a | b` defines a name, and any other line is one or more frames, in the syntax of
+`corpus.patterns`. An indented line goes on from the last.
 """
 
 import re
@@ -12,7 +12,8 @@ import numpy as np
 
 from setphrase.core.errors import SetphraseError
 from setphrase.corpus.morphology import Lemmas
-from setphrase.models.identifier.frames import Frames
+from setphrase.corpus.patterns import Choice, Pattern, parse
+from setphrase.models.identifier.frames import SentenceFrames
 
 
 class _Part(NamedTuple):
@@ -23,24 +24,27 @@ class _Part(NamedTuple):
     is_optional: bool
 
 
+def _items(pattern: Pattern) -> Pattern:
+    return [
+        item for part in pattern for item in (part.split() if isinstance(part, str) else [part])
+    ]
+
+
 class _Compiler:
-    def __init__(self, slots: dict[str, list[str]], lemmas: Lemmas) -> None:
-        self._slots, self._lemmas = slots, lemmas
+    def __init__(self, names: dict[str, Pattern], lemmas: Lemmas) -> None:
+        self._names, self._lemmas = names, lemmas
         # For each position, the stems that it accepts and the positions that may come next.
         self.stems: list[set[str]] = []
         self.following: list[set[int]] = []
 
-    def alternatives(self, tokens: list[str]) -> _Part:
-        """Consumes tokens, which are in reverse order, up to a closing parenthesis."""
+    def _choice(self, choice: Choice) -> _Part:
         parts, words = [], set()
-        while True:
-            is_lone_word = len(tokens) == 1 or tokens[-2] in "|)"
-            if is_lone_word and not tokens[-1].isupper():
-                words.add(tokens.pop())
-            else:
-                parts.append(self._sequence(tokens))
-            if not tokens or tokens.pop() == ")":
-                break
+        for option in choice.options:
+            match _items(option):
+                case [str(word)] if not word.isupper():
+                    words.add(word)
+                case _:
+                    parts.append(self.sequence(option))
         if words:
             # One position for all the single words keeps the automaton small.
             parts.append(self._position(words))
@@ -53,41 +57,38 @@ class _Compiler:
         here = frozenset([len(self.stems) - 1])
         return _Part(here, here, False)
 
-    def _sequence(self, tokens: list[str]) -> _Part:
+    def sequence(self, pattern: Pattern) -> _Part:
         whole = _Part(frozenset(), frozenset(), True)
-        while tokens and tokens[-1] not in "|)":
-            token = tokens.pop()
-            if token == "(":
-                part = self.alternatives(tokens)
-            elif not token.isupper():
-                part = self._position({token})
-            elif token in self._slots:
-                part = self.alternatives(self._slots[token][::-1])
+        for item in _items(pattern):
+            if isinstance(item, Choice):
+                part = self._choice(item)
+            elif not item.isupper():
+                part = self._position({item})
+            elif item in self._names:
+                part = self.sequence(self._names[item])
             else:
-                raise SetphraseError(f"The frames use a slot {token} that isn't defined.")
-            is_optional = part.is_optional
-            if tokens and tokens[-1] == "?":
-                is_optional = bool(tokens.pop())
+                raise SetphraseError(f"The frames use a name {item} that isn't defined.")
             for position in whole.last:
                 self.following[position] |= part.first
             whole = _Part(
                 whole.first | part.first if whole.is_optional else whole.first,
-                whole.last | part.last if is_optional else part.last,
-                whole.is_optional and is_optional,
+                whole.last | part.last if part.is_optional else part.last,
+                whole.is_optional and part.is_optional,
             )
         return whole
 
 
-def compile_frames(grammar: str, lemmas: Lemmas) -> Frames:
-    slots, frames = {}, []
+def compile_frames(grammar: str, lemmas: Lemmas) -> SentenceFrames:
+    names, frames = {}, []
     for line in re.sub(r"\n[ \t]+", " ", re.sub("#.*", "", grammar)).splitlines():
-        tokens = re.findall(r"[()|?]|[^\s()|?]+", line)
-        if tokens[1:2] == ["="]:
-            slots[tokens[0]] = tokens[2:]
-        elif tokens:
-            frames.append(tokens)
-    compiler = _Compiler(slots, lemmas)
-    parts = [compiler.alternatives(tokens[::-1]) for tokens in frames]
+        name, _, body = line.rpartition("=")
+        pattern = parse(f"({body})" if "|" in parse(body) else body)
+        if name:
+            names[name.strip()] = pattern
+        elif body.strip():
+            frames.append(pattern)
+    compiler = _Compiler(names, lemmas)
+    parts = list(map(compiler.sequence, frames))
     finals = {position for part in parts for position in part.last}
 
     positions_of = defaultdict(set)
@@ -116,4 +117,4 @@ def compile_frames(grammar: str, lemmas: Lemmas) -> Frames:
             row.append(reached[taken])
         rows.append(row)
     table = np.array(rows, np.min_scalar_type(max(len(states), 256)))
-    return Frames(symbols, table, np.array([is_final for _, is_final in states]))
+    return SentenceFrames(symbols, table, np.array([is_final for _, is_final in states]))

@@ -8,13 +8,18 @@ from torch import Tensor, nn
 from torch_geometric.nn import DenseGCNConv
 
 from setphrase.corpus.kinds import TRAINED_KINDS
+from setphrase.corpus.syntax import POS_TAGS, RELATIONS
 from setphrase.models.identifier.features import MI_REACH, SPELLING_BUCKETS, UNKNOWN_WORD
-from setphrase.models.identifier.syntax import POS_TAGS
+from setphrase.models.identifier.inference import STATE_DIMENSIONS, TOKEN_DIMENSIONS
+from setphrase.models.identifier.scorer_inputs import ASSOCIATION, FACTS, GROUPS, LINKED, PATH_SIZE
 from setphrase.models.identifier.tags import TAGS
 
 WORD_DIMENSIONS = 96
 _POS_DIMENSIONS, _WORD_UNITS, _POS_UNITS = 16, 112, 24
 _NODE_DIMENSIONS, _GRAPH_DIMENSIONS, _ARC_DIMENSIONS = 128, 48, 32
+_RELATION_DIMENSIONS, _SCORER_UNITS = 64, 96
+# Most entries are met only a few times in training, so their vectors must move quickly.
+_ENTRY_SCALE, _ENTRY_DROPOUT = 3.0, 0.2
 # Heads farther off than this share one learned distance score.
 _FARTHEST = 12
 
@@ -29,6 +34,9 @@ class Architecture:
     dependency_graph: bool = True
     late_fusion: bool = True
     dropout: float = 0.3
+    # Whether it labels its dependencies, and the size of the phrasicon whose candidates it judges.
+    relations: bool = False
+    entries: int = 0
 
 
 class Scores(NamedTuple):
@@ -38,6 +46,9 @@ class Scores(NamedTuple):
     kinds: Tensor
     pos: Tensor
     heads: Tensor
+    relations: Tensor | None
+    # What the candidate scorer pools.
+    states: Tensor | None
 
 
 def _bilstm(inputs: int, units: int) -> nn.LSTM:
@@ -57,6 +68,58 @@ class HeadScorer(nn.Module):
         dependents, heads = self.roles(states).split(_ARC_DIMENSIONS, 2)
         bias: Tensor = self.distance(distances.clamp(-_FARTHEST, _FARTHEST) + _FARTHEST)[..., 0]
         return bias + torch.bmm(dependents, heads.transpose(1, 2))
+
+
+class RelationScorer(nn.Module):
+    """Labels each word's arc, from its own state and the expected state of its head."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.roles = nn.Linear(_NODE_DIMENSIONS, 2 * _RELATION_DIMENSIONS)
+        self.output = nn.Linear(_RELATION_DIMENSIONS, len(RELATIONS))
+
+    def forward(self, nodes: Tensor, arcs: Tensor) -> Tensor:
+        dependents, heads = self.roles(nodes).split(_RELATION_DIMENSIONS, 2)
+        scores: Tensor = self.output(torch.relu(dependents + torch.bmm(arcs, heads)))
+        return scores
+
+
+class CandidateScorer(nn.Module):
+    """The log-odds that a candidate is a use of its entry.
+
+    States are max-pooled over its words and over the dependency path between them (Zhang, Qi and
+    Manning 2018). The entry's vector, times the sentence's, tells literal topics from others.
+    """
+
+    def __init__(self, architecture: Architecture) -> None:
+        super().__init__()
+        topics = STATE_DIMENSIONS - TOKEN_DIMENSIONS
+        self.entries = nn.Embedding(architecture.entries, 2 * topics)
+        nn.init.zeros_(self.entries.weight)
+        self.hidden = nn.Linear(len(GROUPS) * TOKEN_DIMENSIONS + 3 * topics + FACTS, _SCORER_UNITS)
+        self.output = nn.Linear(_SCORER_UNITS, 1)
+        # An ablation must lose what a graph tells the scorer too.
+        self._hides_paths = not architecture.dependency_graph
+        self._hidden_facts = [LINKED, PATH_SIZE] * self._hides_paths
+        self._hidden_facts += [ASSOCIATION] * (not architecture.mi_graph)
+
+    def forward(self, states: Tensor, places: Tensor, entries: Tensor, facts: Tensor) -> Tensor:
+        gathered = nn.functional.embedding(places, states[:, :TOKEN_DIMENSIONS])
+        pooled = [group.amax(1) for group in torch.split(gathered, list(GROUPS), 1)]
+        if self._hidden_facts:
+            pooled[1] = pooled[1] * (not self._hides_paths)
+            facts = facts.index_fill(1, places.new_tensor(self._hidden_facts), 0)
+        vectors = _ENTRY_SCALE * self.entries(entries)
+        if self.training:
+            # So that it can also judge an entry of which it has seen no use.
+            vectors = vectors * (torch.rand(len(entries), 1, device=facts.device) > _ENTRY_DROPOUT)
+        own, by_topic = vectors.split(STATE_DIMENSIONS - TOKEN_DIMENSIONS, 1)
+        topic = nn.functional.embedding(places[:, 0], states[:, TOKEN_DIMENSIONS:])
+        hidden = torch.relu(
+            self.hidden(torch.cat([*pooled, topic, own, by_topic * topic, facts], 1))
+        )
+        scores: Tensor = self.output(hidden)[:, 0] + (by_topic * topic).sum(1) + own[:, 0]
+        return scores
 
 
 class GraphLayer(nn.Module):
@@ -99,6 +162,13 @@ class Identifier(nn.Module):
             nn.Linear(_NODE_DIMENSIONS, len(TAGS) + len(TRAINED_KINDS)),
         )
 
+        self.relation_scorer = RelationScorer() if architecture.relations else None
+        if architecture.entries:
+            self.token_states = nn.Linear(_NODE_DIMENSIONS, TOKEN_DIMENSIONS)
+            # A word's weight in its sentence, and its share of the topic.
+            self.topics = nn.Linear(WORD_DIMENSIONS, 1 + STATE_DIMENSIONS - TOKEN_DIMENSIONS)
+            self.candidate_scorer = CandidateScorer(architecture)
+
     def _drop(self, values: Tensor) -> Tensor:
         """The same units throughout a sentence, which costs far fewer random numbers."""
         if not self.training:
@@ -122,8 +192,8 @@ class Identifier(nn.Module):
         places = torch.arange(words.shape[1], device=words.device)
         distances = places[None, :] - places[:, None]
 
-        embedded = self._drop(self.words(words) + self.spellings(spellings).sum(2))
-        embedded = embedded + self.matches(matches)
+        vectors = self._drop(self.words(words) + self.spellings(spellings).sum(2))
+        embedded = vectors + self.matches(matches)
         word_states = self._drop(self.word_lstm(embedded)[0])
         if self.architecture.given_syntax:
             tag_ids = torch.arange(len(POS_TAGS), device=words.device)
@@ -153,17 +223,38 @@ class Identifier(nn.Module):
             views.append(self.mi_layer(nodes, edges, distances))
         if self.dependency_layer is not None:
             views.append(self.dependency_layer(nodes, arcs, distances))
-        scores = self.output(self._drop(torch.cat(views, 2)))
-        return Scores(scores[..., : len(TAGS)], scores[..., len(TAGS) :], pos_scores, head_scores)
+        hidden = self.output[:2](self._drop(torch.cat(views, 2)))
+        tags, kinds = self.output[2](hidden).split([len(TAGS), len(TRAINED_KINDS)], 2)
+        relations = self.relation_scorer(nodes, arcs) if self.relation_scorer else None
+        return Scores(
+            tags, kinds, pos_scores, head_scores, relations, self._states(hidden, vectors)
+        )
+
+    def _states(self, hidden: Tensor, vectors: Tensor) -> Tensor | None:
+        if not self.architecture.entries:
+            return None
+        weights, topics = self.topics(vectors).split([1, STATE_DIMENSIONS - TOKEN_DIMENSIONS], 2)
+        topic = torch.tanh((weights.softmax(1) * topics).sum(1, keepdim=True))
+        return torch.cat([torch.relu(self.token_states(hidden)), topic.expand_as(topics)], 2)
 
 
 class Predictor(nn.Module):
-    """What labelling needs of an identifier: tag scores, kind scores and parts of speech."""
+    """What labelling needs of an identifier: as many of `Outputs` as it has."""
 
     def __init__(self, identifier: Identifier) -> None:
         super().__init__()
         self.identifier = identifier
 
-    def forward(self, *features: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        scores = self.identifier(*features)
-        return scores.tags, scores.kinds, scores.pos.argmax(2)
+    def forward(self, *features: Tensor) -> tuple[Tensor, ...]:
+        tags, kinds, pos, heads, relations, states = self.identifier(*features)
+        if relations is None:
+            return tags, kinds, pos.argmax(2)
+        outputs = tags, kinds, pos.argmax(2), heads, relations.argmax(2)
+        return outputs if states is None else (*outputs, states)
+
+
+class CandidatePredictor(Predictor):
+    """Each candidate's probability."""
+
+    def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
+        return (torch.sigmoid(self.identifier.candidate_scorer(*inputs)),)

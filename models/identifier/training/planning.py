@@ -8,7 +8,9 @@ import numpy as np
 
 from setphrase.core.arrays import Floats
 from setphrase.corpus.reading.annotated import AnnotatedSentence
-from setphrase.models.identifier.model import Knowledge, Model
+from setphrase.models.identifier.knowledge import Knowledge
+from setphrase.models.identifier.model import Model
+from setphrase.models.identifier.phrasicon import Phrasicon
 from setphrase.models.identifier.training.dataset import (
     DevSet,
     Examples,
@@ -33,13 +35,14 @@ class Plan:
     epochs: int
     learning_rate: float
     seed: int = 0
+    phrasicon: Phrasicon | None = None
 
     def fingerprint(self) -> str:
         """Equal only if one plan's checkpoints suit the other."""
         settings = (self.architecture, self.epochs, self.learning_rate, self.seed)
         digest = hashlib.sha256(repr(settings).encode())
         features, targets, *others = self.examples
-        dev = self.dev.features if self.dev else ()
+        dev = self.dev.inputs.features if self.dev else ()
         for array in (*features, *targets, *others, *dev, *self.initial_weights.values()):
             digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()[:16]
@@ -54,12 +57,15 @@ def from_scratch(
             words=len(vectors),
             match_features=examples.features.matches.shape[1],
             given_syntax=resources.pipeline is not None,
+            relations=not resources.pipeline and bool((examples.relations >= 0).any()),
+            entries=len(resources.phrasicon.citations) if resources.phrasicon else 0,
         ),
         examples=examples,
         dev=dev_set(knowledge, dev) if dev else None,
         initial_weights={"words.weight": vectors},
         epochs=20,
         learning_rate=3e-3,
+        phrasicon=knowledge.phrasicon,
     )
 
 
@@ -69,7 +75,8 @@ def fine_tuning(sentences: Sentences, dev: Sentences, base: Model) -> tuple[Know
         architecture=replace(Architecture(**base.training["architecture"]), dropout=0.3),
         examples=examples,
         dev=dev_set(knowledge, dev) if dev else None,
-        initial_weights=weights_of(base.network),
+        initial_weights=weights_of(base.network, base.scorer),
         epochs=5,
         learning_rate=1e-3,
+        phrasicon=knowledge.phrasicon,
     )

@@ -6,22 +6,34 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
-from setphrase.core.arrays import Ints
-from setphrase.models.identifier.decoder import DEFAULT_THRESHOLD, decode
-from setphrase.models.identifier.features import Features
-from setphrase.models.identifier.inference import equal_length_batches, run_network
+from setphrase.core.arrays import Ints, concatenated_ranges
+from setphrase.corpus.matching.matcher import Candidates
+from setphrase.models.identifier.decoder import DEFAULT_THRESHOLD
+from setphrase.models.identifier.inference import (
+    Network,
+    equal_length_batches,
+    find_expressions,
+    run_network,
+)
+from setphrase.models.identifier.scorer_inputs import scorer_inputs
 from setphrase.models.identifier.scoring import score
 from setphrase.models.identifier.training.dataset import UNKNOWN
-from setphrase.models.identifier.training.network import Identifier, Predictor
+from setphrase.models.identifier.training.network import (
+    CandidatePredictor,
+    Identifier,
+    Predictor,
+    Scores,
+)
 from setphrase.models.identifier.training.planning import Plan
 from setphrase.models.identifier.training.targets import expression_loss
 
 _STATE_FILE = "state.pt"
-_POS_WEIGHT, _HEAD_WEIGHT = 0.3, 0.15
+_POS_WEIGHT, _HEAD_WEIGHT, _RELATION_WEIGHT, _CANDIDATE_WEIGHT = 0.4, 0.5, 0.3, 1.0
 _WARM_UP = 0.03
 # An epoch has about this many steps at least, within the bounds on a step's tokens.
-_STEPS, _FEWEST_TOKENS, _MOST_TOKENS = 600, 200, 1200
+_STEPS, _FEWEST_TOKENS, _MOST_TOKENS = 600, 200, 2000
 
 
 class Trainer:
@@ -39,38 +51,56 @@ class Trainer:
             self.identifier.parameters(), betas=(0.9, 0.98), weight_decay=0.02, fused=True
         )
         self.epoch = 0
-        self.best: dict[str, Any] = {"metrics": {}, "weights": {}}
+        self.best: dict[str, Any] = {"metrics": {}, "weights": {}, "history": []}
 
     def _batches(self) -> tuple[list[Ints], int]:
         """This worker's batches for the epoch, and the tokens in a full one."""
         offsets, shards = self.plan.examples.sentence_offsets, self.world_size
         random = np.random.default_rng([self.plan.seed, self.epoch])
-        order = random.permutation(
-            np.repeat(np.arange(len(offsets) - 1), self.plan.examples.repeats)
-        )
+        repeats = (self.plan.examples.repeats + random.random(len(offsets) - 1)).astype(int)
+        order = random.permutation(np.repeat(np.arange(len(repeats)), repeats))
         size = int(np.clip(offsets[-1] // _STEPS, _FEWEST_TOKENS, _MOST_TOKENS)) // shards + 1
         batches = list(equal_length_batches(offsets[order], np.diff(offsets)[order], size))
         # Every worker must take the same number of steps, so the last step wraps around.
-        turns = np.resize(random.permutation(len(batches)), -(-len(batches) // shards) * shards)
-        return [batches[turn] for turn in turns[self.rank :: shards]], size
+        steps = np.resize(random.permutation(len(batches)), -(-len(batches) // shards) * shards)
+        return [batches[step] for step in steps[self.rank :: shards]], size
 
     def _tensors(self, *arrays: Any) -> list[Tensor]:
         return [torch.from_numpy(array).to(self.device) for array in arrays]
 
     def _loss(self, batch: Ints) -> Tensor:
         examples, tokens = self.plan.examples, batch.ravel()
-        scores = self.module(*self._tensors(*examples.features.at(batch)))
-        tags, kinds, pos, heads = (part.flatten(0, 1) for part in scores)
+        features = examples.features.at(batch)
+        outputs: list[Any] = self.module(*self._tensors(*features))
+        scores = Scores._make(part if part is None else part.flatten(0, 1) for part in outputs)
         offsets = np.arange(len(batch) + 1) * batch.shape[1]
-        loss = expression_loss(tags, kinds, examples.targets.at(tokens), offsets)
-        if not self.plan.architecture.given_syntax:
-            truths = self._tensors(examples.pos[tokens], examples.heads[tokens])
-            for weight, guess, truth in zip(
-                (_POS_WEIGHT, _HEAD_WEIGHT), (pos, heads), truths, strict=True
-            ):
-                loss = loss + weight * nn.functional.cross_entropy(
-                    guess, truth.long(), ignore_index=UNKNOWN, reduction="sum"
+        loss = expression_loss(scores.tags, scores.kinds, examples.targets.at(tokens), offsets)
+        for weight, guess, truth in (
+            (_POS_WEIGHT, scores.pos, examples.pos),
+            (_HEAD_WEIGHT, scores.heads, examples.heads),
+            (_RELATION_WEIGHT, scores.relations, examples.relations),
+        ):
+            if guess is not None and not self.plan.architecture.given_syntax:
+                known = np.flatnonzero(truth[tokens] != UNKNOWN)
+                rows, wanted = self._tensors(known, truth[tokens[known]])
+                loss = loss + weight * functional.cross_entropy(
+                    guess[rows], wanted.long(), reduction="sum"
                 )
+        if self.plan.phrasicon and scores.states is not None:
+            lows, highs = np.searchsorted(examples.candidates[1], [batch[:, 0], batch[:, -1] + 1])
+            own = concatenated_ranges(lows, highs - lows)
+            candidates = Candidates(*examples.candidates[:, own].copy())
+            candidates.starts[:] += np.repeat(offsets[:-1] - batch[:, 0], highs - lows)
+            heads = scores.heads.argmax(1).cpu().numpy().astype(np.uint8)
+            associations = examples.features.associations[tokens]
+            inputs = scorer_inputs(
+                candidates, self.plan.phrasicon.facts, heads, associations, offsets
+            )
+            states = functional.pad(scores.states, (0, 0, 0, 1))
+            odds = self.identifier.candidate_scorer(states, *self._tensors(*inputs))
+            [wanted] = self._tensors(examples.candidate_targets[own])
+            error = functional.binary_cross_entropy_with_logits(odds, wanted, reduction="sum")
+            loss = loss + _CANDIDATE_WEIGHT * error
         return loss
 
     def run_epoch(self) -> dict[str, float]:
@@ -88,21 +118,27 @@ class Trainer:
         metrics = {"epoch": self.epoch, **self._dev_scores()}
         if metrics.get("exact_f1", 0) >= self.best["metrics"].get("exact_f1", 0):
             weights = {name: w.cpu().clone() for name, w in self.identifier.state_dict().items()}
-            self.best = {"metrics": metrics, "weights": weights}
+            self.best |= {"metrics": metrics, "weights": weights}
+        self.best["history"].append(metrics)
         return metrics
+
+    def _as_network(self, module: nn.Module) -> Network:
+        module.eval()
+        return lambda inputs: [
+            out.cpu().numpy() for out in module(*self._tensors(*inputs.values()))
+        ]
 
     @torch.no_grad()
     def _dev_scores(self) -> dict[str, float]:
-        dev, predictor = self.plan.dev, Predictor(self.identifier).eval()
-        if dev is None:
+        if self.plan.dev is None:
             return {}
-
-        def network(features: Features) -> list[Any]:
-            return [output.cpu().numpy() for output in predictor(*self._tensors(*features))]
-
-        tags, kinds, _ = run_network(network, dev.features, dev.sentence_offsets)
-        found = decode(tags, kinds, dev.sentence_offsets, DEFAULT_THRESHOLD)
-        exact, link = score(dev.sentences, found.by_sentence(dev.sentence_offsets))[:2]
+        sentences, inputs = self.plan.dev
+        network, scorer = (
+            self._as_network(m(self.identifier)) for m in (Predictor, CandidatePredictor)
+        )
+        outputs = run_network(network, inputs.features, inputs.sentence_offsets)
+        found = find_expressions(scorer, self.plan.phrasicon, inputs, outputs, DEFAULT_THRESHOLD)
+        exact, link = score(sentences, found.by_sentence(inputs.sentence_offsets))[:2]
         return {"exact_f1": round(exact.f1, 2), "link_f1": round(link.f1, 2)}
 
     def save(self, folder: Path) -> None:

@@ -196,3 +196,17 @@ def test_concordance_lines_sort_and_point_into_their_documents(store_of):
     ]
     assert store.kwic("red tape", sort="right", top=1)["right"].to_pylist() == [" apes."]
     assert store.kwic("no such thing").num_rows == store.kwic("!").num_rows == 0
+
+
+def test_kwic_finds_inflections_that_lie_in_a_longer_expression(store_of):
+    texts = ["She took care of the kids.", "They are taking care of it.", "Take care!"]
+    store = store_of(texts, label=True)
+    assert store.kwic("take care")["match"].to_pylist() == ["took care", "taking care", "Take care"]
+
+
+def test_a_semi_modal_has_one_row_and_no_slip_among_its_variants(store_of, filler):
+    starts = ["We have to pay", "She has to pay", "They had to pay", "It is a way of to pay"]
+    store = store_of([f"{start} {filler()}." for start in starts * 6], label=True)
+    rows = {p: row for p, row in listed(store).items() if p.startswith("ha") and p.endswith(" to")}
+    assert list(rows) == ["have to"]
+    assert {v["text"] for v in rows["have to"]["variants"]} == {"have to", "has to", "had to"}

@@ -1,4 +1,4 @@
-"""What counting and sentence splitting need to know about a token."""
+"""A token's features as bit flags: what counting and sentence splitting need to know of it."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -39,7 +39,7 @@ _NOT_A_PLAIN_WORD = re.compile(
     |(?P<other_word>[\W_]*+[^\W_].*)""",
     re.VERBOSE | re.IGNORECASE,
 )
-_TRAITS_BY_GROUP = {
+_FLAGS_BY_GROUP = {
     None: 0,
     "other_word": WORD,
     "hyphen": HYPHEN,
@@ -57,16 +57,16 @@ def _which(test: Callable[[str], object], forms: Sequence[str]) -> Bools:
     return np.fromiter(map(test, forms), bool, len(forms))
 
 
-def traits_of(forms: Sequence[str]) -> Ints:
-    traits = np.full(len(forms), WORD, np.int16)
+def flags_of(forms: Sequence[str]) -> Ints:
+    flags = np.full(len(forms), WORD, np.int16)
     initials = list(map(itemgetter(0), forms))
     is_plain = _which(str.isalnum, initials) & ~_which(methodcaller("endswith", "."), forms)
     others = np.flatnonzero(~is_plain).tolist()
     matches = [_NOT_A_PLAIN_WORD.fullmatch(forms[index]) for index in others]
-    traits[others] = [_TRAITS_BY_GROUP[match and match.lastgroup] for match in matches]
+    flags[others] = [_FLAGS_BY_GROUP[match and match.lastgroup] for match in matches]
     is_capitalised = _which(str.isupper, initials)
     has_lower_case = _which(str.islower, forms) | (is_capitalised & ~_which(str.isupper, forms))
-    traits[is_capitalised] |= CAPITALISED
-    traits[has_lower_case] |= HAS_LOWER_CASE
-    traits[_which(_OPENING_WORDS.__contains__, forms)] |= OPENING_WORD
-    return traits
+    flags[is_capitalised] |= CAPITALISED
+    flags[has_lower_case] |= HAS_LOWER_CASE
+    flags[_which(_OPENING_WORDS.__contains__, forms)] |= OPENING_WORD
+    return flags

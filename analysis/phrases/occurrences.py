@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from setphrase.analysis.corpus import Part
+from setphrase.analysis.phrases.settings import ListSettings
 from setphrase.analysis.uses import Spellings, Uses, find_uses, splits_a_word
 from setphrase.core.arrays import Bools, Floats, Ints
 from setphrase.core.communicator import Communicator
@@ -12,13 +13,10 @@ from setphrase.core.compiled import kernel
 from setphrase.core.hashing import hash_runs, word_hashes
 from setphrase.corpus.store.index import CAPITALISED, LOWER_CASE, SENTENCE_END
 
-_CONTEXT_TOKENS = 6
-# About this many of a phrase's contexts are compared, however many it has.
-_SAMPLED_CONTEXTS = 200
 _HASH_BITS = 40
 
 
-class Setting(NamedTuple):
+class UseCounts(NamedTuple):
     """For each row, how many of its uses outside copies are of each sort. Sums over parts."""
 
     original: Ints
@@ -30,8 +28,8 @@ class Setting(NamedTuple):
     before_number: Ints
 
 
-class Survey:
-    def __init__(self, part: Part, spellings: Spellings) -> None:
+class Occurrences:
+    def __init__(self, part: Part, spellings: Spellings, settings: ListSettings) -> None:
         self.part, self._size = part, spellings.size
         self.uses = uses = find_uses(part, spellings)
         self.is_original = ~part.is_copy[uses.documents]
@@ -39,12 +37,12 @@ class Survey:
         self.is_independent = ~splits_a_word(part.index, uses)
         # For each token, the last token of the farthest-reaching kept phrase over it.
         self._reach = np.zeros(len(part.index.tokens), np.int32)
-        self.contexts = self._contexts()
+        self.contexts = self._contexts(settings.context_tokens)
 
     def tally(self, chosen: Bools) -> Ints:
         return np.bincount(self.uses.rows[chosen], minlength=self._size)
 
-    def _contexts(self) -> tuple[Ints, Ints]:
+    def _contexts(self, width: int) -> tuple[Ints, Ints]:
         """Hashes of the words to the left and right. At an edge, the document stands for them."""
         index, uses = self.part.index, self.uses
         hashes, offsets = word_hashes(index.vocabulary), index.document_offsets
@@ -52,7 +50,7 @@ class Survey:
             uses.documents
         ]
         start, end = offsets[uses.documents], offsets[uses.documents + 1]
-        low, high = uses.firsts - _CONTEXT_TOKENS, uses.lasts + 1 + _CONTEXT_TOKENS
+        low, high = uses.firsts - width, uses.lasts + 1 + width
         left = hash_runs(hashes, index.tokens, np.maximum(low, start), uses.firsts)
         right = hash_runs(hashes, index.tokens, uses.lasts + 1, np.minimum(high, end))
         left, right = left + salts * (low < start), right + salts * (high > end)
@@ -68,7 +66,7 @@ class Survey:
         keys: Ints = self.uses.rows[chosen].astype(np.int64) << _HASH_BITS | hashes[chosen]
         return keys
 
-    def setting(self, *, capitalises_nouns: bool) -> Setting:
+    def use_counts(self, *, capitalises_nouns: bool) -> UseCounts:
         index, (_, _, firsts, lasts, documents) = self.part.index, self.uses
         has_capital, has_lower = _cases(index.cases, firsts, lasts)
         # A document that is all in lower case says nothing about names.
@@ -92,7 +90,7 @@ class Survey:
             (low <= before) & (before < high),
             (low <= after) & (after < high),
         )
-        return Setting(*(self.tally(sort & self.is_original) for sort in sorts))
+        return UseCounts(*(self.tally(sort & self.is_original) for sort in sorts))
 
     def fold(self, chosen: Ints) -> Ints:
         """Note which of these uses lie inside a kept phrase, and count the other original ones."""
@@ -106,9 +104,11 @@ class Survey:
         _cover(self._reach, uses.firsts, uses.lasts)
 
 
-def distinct_contexts(surveys: list[Survey], counts: Ints, comm: Communicator) -> Floats:
+def distinct_contexts(
+    occurrences: list[Occurrences], counts: Ints, comm: Communicator, settings: ListSettings
+) -> Floats:
     """For each row, the number of different contexts on its less varied side: an estimate."""
-    shares = np.minimum(1, _SAMPLED_CONTEXTS / counts)
+    shares = np.minimum(1, settings.sampled_contexts / counts)
 
     def estimate(samples: list[Ints]) -> Floats:
         keys = np.sort(np.concatenate(samples))
@@ -116,7 +116,7 @@ def distinct_contexts(surveys: list[Survey], counts: Ints, comm: Communicator) -
         return np.bincount(distinct >> _HASH_BITS, minlength=len(counts)) / shares
 
     left, right = (
-        comm.all_reduce([survey.sampled_contexts(side, shares) for survey in surveys], estimate)
+        comm.all_reduce([some.sampled_contexts(side, shares) for some in occurrences], estimate)
         for side in range(2)
     )
     return np.minimum(np.minimum(left, right), counts)

@@ -1,4 +1,4 @@
-"""Builds the lexicon whose matches a network sees, from phrase lists and annotated text."""
+"""Builds the gazetteer whose matches a network sees, from phrase lists and annotated text."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -8,12 +8,12 @@ import numpy as np
 
 from setphrase.core.arrays import Floats, owners_of
 from setphrase.corpus.kinds import VERBAL_KINDS
+from setphrase.corpus.matching.trie import member_bits
 from setphrase.corpus.morphology import Lemmas
 from setphrase.corpus.reading.annotated import AnnotatedSentence
 from setphrase.corpus.tokens.batch import Tokens
 from setphrase.corpus.tokens.tokeniser import tokenise_texts
-from setphrase.models.identifier.inference import stem_ids_of
-from setphrase.models.identifier.lexicon import MAX_ENTRY_WORDS, ROLES, Entry, Lexicon, member_bits
+from setphrase.models.identifier.gazetteer import MAX_ENTRY_WORDS, ROLES, Entry, Gazetteer
 
 Words = tuple[str, ...]
 # One source of evidence: for each phrase's stems, its weight and whether it may have a gap.
@@ -37,16 +37,15 @@ def phrase_words(phrases: Sequence[str], language: str) -> list[Words]:
 
 def listed_channel(phrases: Sequence[Words], lemmas: Lemmas) -> Channel:
     """A listed phrase may have a gap if its first word can be a verb."""
-    verbs = set(lemmas.verbs.values())
-    return {tuple(lemmas.stems(words)): (1.0, words[0] in verbs) for words in phrases}
+    return {tuple(lemmas.stems(words)): (1.0, words[0] in lemmas.base_verbs) for words in phrases}
 
 
-def join_channels(channels: Sequence[Channel]) -> Lexicon:
+def join_channels(channels: Sequence[Channel]) -> Gazetteer:
     phrases = sorted(set(chain.from_iterable(channels)))
     values = [[channel.get(phrase, (0.0, False)) for channel in channels] for phrase in phrases]
     table = np.array(values, np.float32).reshape(len(phrases), len(channels), 2)
     gaps = (table[:, :, 1].sum(axis=1) > 0).tolist()
-    return Lexicon.build(list(map(Entry, phrases, gaps)), table[:, :, 0])
+    return Gazetteer.build(list(map(Entry, phrases, gaps)), table[:, :, 0])
 
 
 class Attestations:
@@ -76,8 +75,8 @@ class Attestations:
         for phrase, part in marks.values():
             self._marked[numbers[phrase], part] += 1
 
-        lexicon = Lexicon.build(self._entries, self._marked)
-        matches = lexicon.match(stem_ids_of(tokens, lexicon, lemmas), tokens.sentence_offsets)
+        gazetteer = Gazetteer.build(self._entries, self._marked)
+        matches = gazetteer.match(tokens, lemmas)
         owners = owners_of(tokens.sentence_offsets)[matches.starts]
         for entry, start, bits, owner in zip(
             *(a.tolist() for a in (*matches, owners)), strict=True
@@ -108,15 +107,15 @@ class Attestations:
     def held_out_features(self, channels: Sequence[Channel], own: int) -> Floats:
         """Features of these very sentences, whose evidence is `channels[own]`.
 
-        A network that saw a sentence's own marks in its features would learn to trust the lexicon
+        A network that saw a sentence's own marks in its features would learn to trust the gazetteer
         blindly. So each tenth gets the evidence of the other nine.
         """
         tokens = self._tokens
         features = np.zeros((len(tokens.form_ids), ROLES * len(channels)), np.float32)
         for part in np.unique(self._folds):
-            lexicon = join_channels([*channels[:own], self.channel(part), *channels[own + 1 :]])
+            gazetteer = join_channels([*channels[:own], self.channel(part), *channels[own + 1 :]])
             first, last = np.searchsorted(self._folds, [part, part + 1])
             offsets = tokens.sentence_offsets[first : last + 1]
-            stem_ids = stem_ids_of(tokens, lexicon, self._lemmas)[offsets[0] : offsets[-1]]
-            features[offsets[0] : offsets[-1]] = lexicon.features(stem_ids, offsets - offsets[0])
+            fold = slice(offsets[0], offsets[-1])
+            features[fold] = gazetteer.features(tokens, self._lemmas, offsets)[fold]
         return features

@@ -6,7 +6,6 @@ import pytest
 from prose import Filler, rows_by_phrase
 
 import setphrase
-from setphrase.core.durations import seconds_in
 
 START = datetime(2024, 1, 1, tzinfo=UTC)
 
@@ -64,14 +63,10 @@ def test_a_store_without_times_says_so(store_of):
         store_of(["red tape"]).trends()
 
 
-def test_durations():
-    assert list(map(seconds_in, ["90", "1h30m", "2 days", "500ms", 1.5])) == [
-        90,
-        5400,
-        172800,
-        0.5,
-        1.5,
-    ]
-    for wrong in ("0s", "soon", "1 fortnight", "-5m", ""):
-        with pytest.raises(setphrase.SetphraseError, match="length of time"):
-            seconds_in(wrong)
+@pytest.mark.parametrize("year", [2025, 2999])
+def test_one_wrong_date_does_not_move_the_window(dated, tmp_path, year):
+    filler = Filler()
+    store = dated(mixed(filler, 900) + mixed(filler, 100, purple_monkey=12))
+    (tmp_path / "b.jsonl").write_text(json.dumps({"text": "From afar.", "time": f"{year}-01-01"}))
+    setphrase.scan(tmp_path / "b.jsonl", store.path, label=False)
+    assert store.trends(window="100h")["phrase"].to_pylist() == ["purple monkey"]

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from files import ROOT, json_lines, run
 from prose import Filler
@@ -25,11 +27,23 @@ def test_versions_are_published_listed_and_rolled_back(store_of, tmp_path):
     assert setphrase.rollback(model, rows[1]["version"])["number"] == 2
 
 
-def test_a_candidate_below_the_bar_is_not_published(store_of, tmp_path):
-    store = store_of(EXAMPLES)
-    result = setphrase.refresh(store.path, tmp_path / "model", tolerance=-50)
-    assert result.outcome == "rejected"
-    assert setphrase.versions(tmp_path / "model")["version"].to_pylist() == [result.version]
+@pytest.mark.usefixtures("ray_runtime")
+def test_a_worse_model_is_not_published_at_once_or_by_steps(store_of, tmp_path):
+    store, model, wrong = store_of(["Nothing yet."]), tmp_path / "model", tmp_path / "wrong.cupt"
+    # Annotation that says that nearly nothing is an expression.
+    unmarked = re.sub(
+        r"(?m)\t[0-9][^\t]*$", "\t*", (ROOT / "pipeline/refresh/dev.cupt").read_text()
+    )
+    wrong.write_text(unmarked * 8)
+    result = setphrase.refresh(store.path, model, annotations=wrong)
+    assert result.outcome == "rejected" and result.candidate_f1 < result.current_f1 - 2
+    assert setphrase.versions(model)["version"].to_pylist() == [result.version]
+
+    worse = setphrase.refresh(store.path, model, annotations=wrong, tolerance=100)
+    assert worse.outcome == "published"
+    result = setphrase.refresh(store_of(Filler().around("gently wobbling", 6)).path, model)
+    assert result.candidate_f1 >= result.current_f1 - 2
+    assert (result.outcome, result.version) == ("rejected", worse.version)
 
 
 @pytest.mark.usefixtures("ray_runtime")

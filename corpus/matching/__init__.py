@@ -1,0 +1,1 @@
+"""Finds many phrases at once in running text."""
