@@ -63,6 +63,9 @@ class Executor(ABC):
     ) -> list[Result]:
         """Up to `size` jobs at once, each as one rank (single program, multiple data)."""
 
+    def start(self) -> None:  # noqa: B027
+        """Now, and not on first use. Ray's processes die with the thread that started them."""
+
     def __enter__(self) -> Self:
         return self
 

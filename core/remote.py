@@ -19,7 +19,7 @@ _PROTOCOL = "setphrase"
 
 
 class _ArrowFileSystem(ArrowFSWrapper):  # type: ignore[misc]
-    protocol = _PROTOCOL
+    protocol, root_marker = _PROTOCOL, ""
 
     def __init__(self, uri: str) -> None:
         try:
@@ -32,6 +32,10 @@ class _ArrowFileSystem(ArrowFSWrapper):  # type: ignore[misc]
     @classmethod
     def _strip_protocol(cls, path: str) -> str:
         return path.removeprefix(f"{_PROTOCOL}://").strip("/")
+
+    @classmethod
+    def _parent(cls, path: str) -> str:
+        return cls._strip_protocol(path).rpartition("/")[0]
 
 
 class RemotePath(UPath):

@@ -23,7 +23,7 @@ from setphrase.models.identifier.training.phrasicon_files import PhrasiconEntry,
 
 # A listed phrase is kept if this share of its uses is marked.
 ACCEPTED_SHARE = 0.4
-# A written entry's kind becomes `collocation` if the labels have this many uses of it, and mark
+# A written entry's kind becomes a weak one if the labels have this many uses of it, and mark
 # less than this share of them as a strong expression.
 TELLING_USES, STRONG_SHARE = 5, 0.4
 _VARIABLE = r"\b(?:an?|the|(?:some)?one's|some(?:one|thing|body))\b|[-\"]"
@@ -122,7 +122,7 @@ def with_annotators_strength(
         phrase = entry.citation
         uses = matches[phrase] * np.mean(verdicts[phrase] or [entry.prior])
         is_weak = uses >= TELLING_USES and strong[phrase] < STRONG_SHARE * uses
-        entries.append(
-            entry._replace(kind="collocation") if is_weak and entry.kind in STRONG_KINDS else entry
-        )
+        if is_weak and entry.kind in STRONG_KINDS:
+            entry = entry._replace(kind="bundle" if entry.function else "collocation")
+        entries.append(entry)
     return entries

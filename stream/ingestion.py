@@ -98,7 +98,6 @@ class _Reader:
                     "here. Use a new store."
                 )
             _log.warning("%s was deleted and made again. Reading it from its start.", self._topic)
-            await self._consumer._client.force_metadata_update()
             self.rewind(dict.fromkeys(self.positions, 0))
         self.topic_id = current
         return True
@@ -108,9 +107,10 @@ class _Reader:
         if not await self._identify():
             consumer.assign([])
             return
+        if not consumer.assignment():
+            await consumer._client.force_metadata_update()
         numbers = consumer.partitions_for_topic(self._topic) or ()
         if not (partitions := [TopicPartition(self._topic, number) for number in numbers]):
-            await consumer._client.force_metadata_update()
             return
         starts, ends = (
             await consumer.beginning_offsets(partitions),

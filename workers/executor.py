@@ -24,7 +24,8 @@ def with_progress(work: Callable[..., Any], *arguments: Any) -> Iterator[Any]:
     with ThreadPoolExecutor(1, "job", progress_listener.set, (amounts.put,)) as pool:
         future = pool.submit(work, *arguments)
         future.add_done_callback(lambda _: amounts.put(None))
-        yield from iter(amounts.get, None)
+        while (amount := amounts.get()) is not None:
+            yield amount
     yield [future.result()]
 
 
@@ -82,6 +83,9 @@ class RayExecutor(Executor):
         if not self._size:
             self._size = self._reserved().bundle_count
         return self._size
+
+    def start(self) -> None:
+        self._reserved()
 
     def _reserved(self) -> Any:
         if self._group is None:

@@ -147,5 +147,6 @@ def ingest(
             retain=kept,
         )
         stack.callback(live.close)
+        executor.start()
         stack.enter_context((monitoring := Monitoring(_INGEST_PATIENCE)).served(metrics))
         _until_signalled(lambda stop: ingest_topic(connection, feed, live, monitoring, stop))

@@ -112,13 +112,13 @@ def _fit(
     for row in order:
         start, level, has_room = starts[row], levels[row], True
         for other in range(level + 1):
-            owner, is_within, place = -2, other < level, 0
+            owner, is_within, place = -1, other < level, 0
             while bits[row] >> place:
                 there = owners[other, start + place]
                 if other == level and bits[row] >> place & 1:
                     has_room &= there < 0
                 elif cores[row] >> place & 1:
-                    is_within &= there >= 0 and owner in (-2, there)
+                    is_within &= there >= 0 and (owner < 0 or owner == there)
                     owner = there
                 place += 1
             has_room &= not is_within

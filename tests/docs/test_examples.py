@@ -10,8 +10,9 @@ from files import ROOT
 
 from setphrase.cli.main import main
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
-BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md"))]
+# A `text` block right after one is what its last command prints.
+BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```(?:\n\n```text\n(.*?)^```)?", re.MULTILINE | re.DOTALL)
 WITH_EXAMPLES = [page for page in PAGES[1:] if BLOCK.search(page.read_text())]
 
 
@@ -20,7 +21,7 @@ def test_examples_run(page, tmp_path, monkeypatch, capsys):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     names = {}
-    for language, block in BLOCK.findall(page.read_text()):
+    for language, block, shown in BLOCK.findall(page.read_text()):
         if language == "python":
             exec(block, names)
             assert "print" not in block or capsys.readouterr().out
@@ -32,9 +33,12 @@ def test_examples_run(page, tmp_path, monkeypatch, capsys):
             result = CliRunner().invoke(main, arguments, stdin, catch_exceptions=False)
             assert result.exit_code == 0, result.output
             if "-o" not in arguments:
-                assert len(result.stdout.splitlines()) > 2 or '"phrase"' in result.stdout, line
+                assert len(result.stdout.splitlines()) > 2 or '"phrase"' in result.stdout or shown, line
             elif (output := tmp_path / arguments[arguments.index("-o") + 1]).is_file():
                 assert len(output.read_text().splitlines()) > 1, line
+        # Scores may round differently on another processor, and trained vectors differ more.
+        if shown and "neighbours" not in line:
+            assert re.sub(r"\.\d+", "", result.stdout) == re.sub(r"\.\d+", "", shown)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
