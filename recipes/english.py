@@ -28,12 +28,13 @@ from setphrase.models.identifier.training.phrasicon_files import compile_phrasic
 from setphrase.models.identifier.training.planning import Plan, from_scratch
 from setphrase.pipeline.training import fit_and_save
 
-EPOCHS = 8
-DROPOUT = 0.15
+EPOCHS = 12
+DROPOUT = 0.2
 # Words on each side of an idiom of MAGPIE's.
 MAGPIE_MARGIN = 14
-# How often an epoch shows a sentence. For annotated ones this is then doubled.
-STREUSLE_WEIGHT, LABELLED_WEIGHT, TREEBANK_WEIGHT, TAUGHT_WEIGHT = 2, 0.75, 3, 0.6
+# How often an epoch shows a sentence. For those with expressions marked, this is then doubled.
+STREUSLE_WEIGHT, WRITTEN_WEIGHT, LABELLED_WEIGHT = 2, 1, 0.7
+TREEBANK_WEIGHT, TAUGHT_WEIGHT, JUDGED_WEIGHT = 1.5, 0.6, 0.6
 
 
 def word_statistics(public: PublicData, cache: Path) -> tuple[WordStatistics, Floats]:
@@ -77,28 +78,28 @@ def make_plan(public: PublicData, cache: Path) -> tuple[Knowledge, Plan]:
     labelled = [
         *weighted(public.annotated("streusle/train.conllulex"), STREUSLE_WEIGHT),
         *weighted(public.model_labelled("train"), LABELLED_WEIGHT),
+        *weighted(public.model_written(), WRITTEN_WEIGHT),
     ]
     attested, taught = attest(public, labelled, read_taught(cache))
     entries = with_annotators_strength(public, labelled) + attested
     phrasicon = compile_phrasicon(entries, public.lemmas, public.word_tags, "en")
-    idioms = (use.cropped(MAGPIE_MARGIN) for use in public.idiom_uses("train"))
+    # MAGPIE's names for its idioms aren't the phrasicon's.
+    uses = [use.cropped(MAGPIE_MARGIN)._replace(idiom=None) for use in public.idiom_uses("train")]
+    uses += [use.cropped(MARGIN) for use in public.judged_uses()]
+    judged = [
+        AnnotatedSentence(words, [], "none", judgements=[Judgement(members, is_use, phrase)])
+        for words, members, phrase, is_use in uses
+    ]
     sentences = [
         *labelled,
-        *weighted(public.parseme()[0], 0.5),
+        *weighted(public.parseme()[0], LABELLED_WEIGHT),
         *(
             replace(s, teacher_scores=s.teacher_scores[:, :USAGE_AT], weight=TAUGHT_WEIGHT)
             for s in taught
         ),
-        *(
-            AnnotatedSentence(words, [], "none", judgements=[Judgement(members, is_use, phrase)])
-            for words, members, phrase, is_use in (u.cropped(MARGIN) for u in public.judged_uses())
-        ),
+        *weighted(judged, JUDGED_WEIGHT),
         *weighted(public.annotated("ewt/train.conllu"), TREEBANK_WEIGHT),
         *phrasicon_examples(public, phrasicon),
-        *(
-            AnnotatedSentence(words, [], "none", judgements=[Judgement(members, is_figurative)])
-            for words, members, _, is_figurative in idioms
-        ),
     ]
     statistics, vectors = word_statistics(public, cache)
     resources = Resources(

@@ -14,7 +14,7 @@ class IdiomUse(NamedTuple):
     words: list[str]
     # The idiom's words. Articles are often left out.
     members: tuple[int, ...]
-    idiom: str
+    idiom: str | None
     is_figurative: bool
 
     def cropped(self, margin: int) -> "IdiomUse":

@@ -86,6 +86,15 @@ class PublicData:
             sentences.append(AnnotatedSentence(words, [e for e in expressions if e.members[1:]]))
         return sentences
 
+    def model_written(self) -> list[AnnotatedSentence]:
+        """Reviews and posts that a language model both wrote and labelled."""
+        sentences = []
+        for row in read_rows(Path(__file__).with_name("labels") / "written.tsv"):
+            marks = (mark.split(":") for mark in row["expressions"].split())
+            own = [Expression(tuple(map(int, at.split("+"))), kind) for kind, at in marks]
+            sentences.append(AnnotatedSentence(row["words"].split(), own))
+        return [sentence for sentence in sentences if not self.is_held_out(sentence.words)]
+
     @cache  # noqa: B019
     def judged_uses(self) -> list[IdiomUse]:
         """Matches of the phrasicon's entries in the raw text, which a language model judged."""

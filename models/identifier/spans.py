@@ -15,6 +15,8 @@ from setphrase.models.identifier.decoder import DEFAULT_THRESHOLD, Found
 from setphrase.models.identifier.frames import MIN_FRAME_WORDS
 from setphrase.models.identifier.knowledge import Knowledge
 
+_BUNDLE = KINDS.index("bundle")
+
 
 class Span(TypedDict):
     start: int
@@ -53,32 +55,44 @@ class Marked(NamedTuple):
     words: str
 
 
-def with_frames(found: Found, frames: Ints, threshold: float, knowledge: Knowledge) -> Found:
-    """Add frames as bundles, and keep what reaches the threshold.
+def with_frames(
+    found: Found, frames: Ints, threshold: float, knowledge: Knowledge
+) -> tuple[Found, int]:
+    """Add frames as bundles, last, and keep what reaches the threshold. Also gives their number.
 
-    A frame that is just part of a likely expression is left out, whatever the threshold.
-
-    A frame has no probability. Its score is 0.5 for three words, and each further word halves the
-    doubt that remains, since a longer match is less often chance.
+    A frame that is just part of a likely expression is left out, whatever the threshold. A frame
+    has no probability. It takes the place and the score of a phrasicon's bundle that lies within
+    it, and otherwise scores 0.5. With no phrasicon, each word past three halves the doubt.
     """
-    expression_at = np.full(max(frames.max(initial=0), found.members.max(initial=0) + 1), -1)
-    owners = owners_of(found.member_offsets)
-    expression_at[found.members] = np.where(found.scores[owners] >= DEFAULT_THRESHOLD, owners, -1)
+    size = max(frames.max(initial=0), found.members.max(initial=0) + 1)
+    expression_at, owners = np.full(size, -1), owners_of(found.member_offsets)
+    is_likely = found.scores >= DEFAULT_THRESHOLD
+    expression_at[found.members[is_likely[owners]]] = owners[is_likely[owners]]
     first, last = expression_at[frames[:, 0]], expression_at[frames[:, 1] - 1]
-    lengths = frames[:, 1] - frames[:, 0]
-    scores = 1 - 0.5 ** (lengths - MIN_FRAME_WORDS + 1)
-    kept, sure = ((first < 0) | (first != last)) & (scores >= threshold), found.scores >= threshold
+    frames = frames[(first < 0) | (first != last)]
+    lengths, entries = frames[:, 1] - frames[:, 0], np.full(len(frames), -1)
+    scores = 1 - 0.5 ** (1 + (lengths - MIN_FRAME_WORDS) * (not knowledge.phrasicon))
+    starts, ends = (
+        found.members[at] for at in (found.member_offsets[:-1], found.member_offsets[1:] - 1)
+    )
+    around = np.searchsorted(frames[:, 0], starts, "right") - 1
+    is_within = is_likely & (found.kinds == _BUNDLE) & (ends < np.append(frames[:, 1], 0)[around])
+    scores[around[is_within]] = found.scores[is_within]
+    entries[around[is_within]] = found.entries[is_within]
+    kept, sure = scores >= threshold, (found.scores >= threshold) & ~is_within
     framed = concatenated_ranges(frames[kept, 0], lengths[kept])
     return Found(
         np.concatenate([found.members[sure[owners]], framed]),
         offsets_of(np.concatenate([np.diff(found.member_offsets)[sure], lengths[kept]])),
-        np.concatenate([found.kinds[sure], np.full(kept.sum(), KINDS.index("bundle"))]),
+        np.concatenate([found.kinds[sure], np.full(kept.sum(), _BUNDLE)]),
         np.concatenate([found.scores[sure], scores[kept]]),
-        np.concatenate([found.entries[sure], np.full(kept.sum(), -1)]),
-    )
+        np.concatenate([found.entries[sure], entries[kept]]),
+    ), int(kept.sum())
 
 
-def findings_of(found: Found, tokens: Tokens, pos: Ints, knowledge: Knowledge) -> list[Finding]:
+def findings_of(
+    found: Found, frames: int, tokens: Tokens, pos: Ints, knowledge: Knowledge
+) -> list[Finding]:
     members, form_ids = found.members.tolist(), tokens.form_ids[found.members].tolist()
     tags, phrasicon, findings = pos[found.members].tolist(), knowledge.phrasicon, []
     for (first, last), number, score, entry in zip(
@@ -90,7 +104,9 @@ def findings_of(found: Found, tokens: Tokens, pos: Ints, knowledge: Knowledge) -
     ):
         kind, own, function = KINDS[number], members[first:last], None
         if phrasicon and entry >= 0:
-            phrase, function = phrasicon.citations[entry], phrasicon.functions[entry] or None
+            function = phrasicon.functions[entry] or None
+        if phrasicon and entry >= 0 and len(findings) < len(found.kinds) - frames:
+            phrase = phrasicon.citations[entry]
         else:
             texts = tokens.forms if kind == "name" else tokens.folded
             words = [texts[form] for form in form_ids[first:last]]

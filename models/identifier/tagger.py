@@ -179,7 +179,7 @@ class Tagger:
             knowledge.lemmas.stems(tokens.folded), tokens.form_ids, offsets
         )
         findings = findings_of(
-            with_frames(found, frames, self.threshold, knowledge), tokens, outputs.pos, knowledge
+            *with_frames(found, frames, self.threshold, knowledge), tokens, outputs.pos, knowledge
         )
         if self._corpus:
             findings = self._corpus.supplement(findings, tokens, outputs.pos)

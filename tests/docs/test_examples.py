@@ -12,7 +12,9 @@ from setphrase.cli.main import main
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md"))]
 # A `text` block right after one is what its last command prints.
-BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```(?:\n\n```text\n(.*?)^```)?", re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(
+    r"^```(sh|python)\n(.*?)^```(?:\n\n```text\n(.*?)^```)?", re.MULTILINE | re.DOTALL
+)
 WITH_EXAMPLES = [page for page in PAGES[1:] if BLOCK.search(page.read_text())]
 
 
@@ -33,7 +35,9 @@ def test_examples_run(page, tmp_path, monkeypatch, capsys):
             result = CliRunner().invoke(main, arguments, stdin, catch_exceptions=False)
             assert result.exit_code == 0, result.output
             if "-o" not in arguments:
-                assert len(result.stdout.splitlines()) > 2 or '"phrase"' in result.stdout or shown, line
+                assert (
+                    len(result.stdout.splitlines()) > 2 or '"phrase"' in result.stdout or shown
+                ), line
             elif (output := tmp_path / arguments[arguments.index("-o") + 1]).is_file():
                 assert len(output.read_text().splitlines()) > 1, line
         # Scores may round differently on another processor, and trained vectors differ more.

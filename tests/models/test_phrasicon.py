@@ -26,7 +26,9 @@ def test_every_entry_matches_its_example_and_is_shipped(labeller):
     phrasicon = compile_phrasicon(ENTRIES, knowledge.lemmas, knowledge.phrasicon.word_tags, "en")
     tokens = tokenise_texts([entry.example for entry in ENTRIES], "en")
     found = phrasicon.candidates(tokens)
-    owners = np.searchsorted(tokens.sentence_offsets[tokens.document_offsets], found.starts, "right")
+    owners = np.searchsorted(
+        tokens.sentence_offsets[tokens.document_offsets], found.starts, "right"
+    )
     matched = {(n - 1, phrasicon.citations[e]) for n, e in zip(owners, found.entries, strict=True)}
     assert [e.pattern for n, e in enumerate(ENTRIES) if (n, e.citation) not in matched] == []
     assert knowledge.phrasicon.citations[: len(phrasicon.citations)] == phrasicon.citations
@@ -54,6 +56,8 @@ def test_a_function_and_a_meaning_are_shown(labeller, store_of):
     [meaning] = [entry.meaning for entry in ENTRIES if entry.citation == "kick the bucket"]
     for form in ("text", "html"):
         assert meaning in run("label", "--text", text, "--format", form).stdout
-    store = store_of([text, "On the other hand, we won.", "It was, on the other hand, late."], label=True)
+    store = store_of(
+        [text, "On the other hand, we won.", "It was, on the other hand, late."], label=True
+    )
     row = store.phrases(contains="hand").to_pylist()[0]
     assert (row["function"], bool(row["meaning"])) == ("contrasting", True)
