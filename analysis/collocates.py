@@ -6,11 +6,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from setphrase.analysis.corpus import Corpus
+from setphrase.analysis.search.matches import Matches
+from setphrase.analysis.search.queries import finder_for
 from setphrase.core.arrays import Floats, Ints
-from setphrase.corpus.patterns import spellings_of
 from setphrase.corpus.store.index import FIRST_WORD, PUNCTUATION, SENTENCE_END, Index
-from setphrase.corpus.store.search import Patterns, Search
-from setphrase.corpus.store.snapshot import Snapshot
 from setphrase.models.counts.measures import association
 
 SIDES = {"both": (-1, 1), "left": (-1,), "right": (1,)}
@@ -18,21 +18,21 @@ MAX_COLLOCATE_WINDOW = 100
 _LEFT, _RIGHT, _WEIGHT, _MARGIN = range(4)
 
 
-def collocates(snapshot: Snapshot, node: str, window: int, side: str) -> pa.Table:
+def collocates(corpus: Corpus, node: str, window: int, side: str) -> pa.Table:
     """A row for each word that shares a window with the node, unsorted.
 
     The measures' margins are those of the table of all pairs in such windows, not word counts.
     """
-    patterns = Patterns.of(spellings_of(node, snapshot.manifest.settings.language))
+    finder = finder_for(corpus, node, exact=True)
     vocabularies = [pa.array([], pa.string())]
-    tallies: list[Floats] = [np.zeros((4, 0))]
-    for segment in snapshot.manifest.segments:
-        index = snapshot.index(segment)
-        vocabularies.append(index.vocabulary[FIRST_WORD:])
-        tallies.append(_tally(index, patterns, window, SIDES[side])[:, FIRST_WORD:])
+    vocabularies += [part.index.vocabulary[FIRST_WORD:] for part in corpus.parts]
+    tallies = corpus.each(
+        lambda part: _tally(part.index, finder(part), window, SIDES[side])[:, FIRST_WORD:]
+    )
     words = pa.concat_arrays(vocabularies).dictionary_encode()
     left, right, weight, margin = (
-        np.bincount(words.indices.to_numpy(), row) for row in np.concatenate(tallies, axis=1)
+        np.bincount(words.indices.to_numpy(), row)
+        for row in np.hstack([np.zeros((4, 0)), *tallies])
     )
     count = left + right
     rows = (count > 0) & pc.not_equal(words.dictionary, "-").to_numpy(zero_copy_only=False)
@@ -50,10 +50,10 @@ def collocates(snapshot: Snapshot, node: str, window: int, side: str) -> pa.Tabl
     )
 
 
-def _tally(index: Index, patterns: Patterns, window: int, steps: tuple[int, ...]) -> Floats:
+def _tally(index: Index, matches: Matches, window: int, steps: tuple[int, ...]) -> Floats:
     size = len(index.vocabulary)
     tally = np.zeros((4, size))
-    _, firsts, lasts = Search(index, patterns).hits()
+    firsts, lasts = matches.firsts, matches.lasts
     ends = np.flatnonzero(index.tokens == SENTENCE_END)
     for step in steps:
         for distance, (_, words) in enumerate(

@@ -1,11 +1,14 @@
 """Which phrases set one corpus apart from another."""
 
+from typing import Any
+
 import numpy as np
 import pyarrow as pa
 
 from setphrase.analysis.corpus import Corpus
 from setphrase.analysis.phrases.saved import inventory_of
-from setphrase.analysis.uses import Spellings, find_uses, spread_of
+from setphrase.analysis.phrases.settings import ListSettings
+from setphrase.analysis.uses import Spellings, Spread, find_uses, spread_of
 from setphrase.core.arrays import Floats, Ints
 from setphrase.core.errors import SetphraseError
 from setphrase.corpus.store.snapshot import Snapshot
@@ -15,16 +18,26 @@ from setphrase.models.counts.measures import log_likelihood
 _ABSENT = 0.5
 
 
+def check_comparable(*stores: Snapshot) -> None:
+    ours, theirs = (store.manifest.settings.language for store in stores)
+    if ours != theirs:
+        raise SetphraseError(f"One store holds the language {ours!r}, the other {theirs!r}.")
+
+
 def compare(
-    store: Snapshot, group: str | None, vs: Snapshot, vs_group: str | None, min_count: int | None
+    store: Snapshot,
+    group: str | None,
+    vs: Snapshot,
+    vs_group: str | None,
+    min_count: int | None,
+    settings: ListSettings,
 ) -> pa.Table:
     """Each phrase of either inventory, counted in both corpora in all of its spellings."""
     ours, theirs = Corpus(store, group), Corpus(vs, vs_group)
-    if ours.language != theirs.language:
-        raise SetphraseError(
-            f"One store holds the language {ours.language!r}, the other {theirs.language!r}."
-        )
-    inventories = [inventory_of(store, min_count, group), inventory_of(vs, min_count, vs_group)]
+    inventories = [
+        inventory_of(s, min_count, g, settings=settings)
+        for s, g in ((store, group), (vs, vs_group))
+    ]
     rows: dict[str, tuple[str, str, list[str]]] = {}
     owners: dict[str, str] = {}
     for row in pa.concat_tables(inventories).select(["phrase", "kind", "spellings"]).to_pylist():
@@ -34,24 +47,31 @@ def compare(
         spellings += [s for s in row["spellings"] if s not in owners]
         owners |= dict.fromkeys(spellings, key)
     wanted = Spellings([spellings for _, _, spellings in rows.values()])
-    (counts, documents), (vs_counts, vs_documents) = (_spread(c, wanted) for c in (ours, theirs))
-    words, vs_words = max(1, ours.words), max(1, theirs.words)
-    ratios = np.maximum(counts, _ABSENT) / words / (np.maximum(vs_counts, _ABSENT) / vs_words)
+    spreads = (Spread(*_spread(corpus, wanted)) for corpus in (ours, theirs))
     return pa.table(
         {
             "phrase": pa.array([phrase for phrase, _, _ in rows.values()], pa.string()),
             "kind": pa.array([kind for _, kind, _ in rows.values()], pa.string()),
-            "count": counts,
-            "per_million": counts * 1e6 / words,
-            "documents": documents,
-            "vs_count": vs_counts,
-            "vs_per_million": vs_counts * 1e6 / vs_words,
-            "vs_documents": vs_documents,
-            "g2": _keyness(counts, words, vs_counts, vs_words),
-            "log_ratio": np.log2(ratios),
-            "range_g2": _keyness(documents, ours.documents, vs_documents, theirs.documents),
+            **keyness_columns(ours, theirs, *spreads),
         }
     )
+
+
+def keyness_columns(ours: Corpus, theirs: Corpus, own: Spread, other: Spread) -> dict[str, Any]:
+    (counts, documents), (vs_counts, vs_documents) = own, other
+    words, vs_words = max(1, ours.words), max(1, theirs.words)
+    ratios = np.maximum(counts, _ABSENT) / words / (np.maximum(vs_counts, _ABSENT) / vs_words)
+    return {
+        "count": counts,
+        "per_million": counts * 1e6 / words,
+        "documents": documents,
+        "vs_count": vs_counts,
+        "vs_per_million": vs_counts * 1e6 / vs_words,
+        "vs_documents": vs_documents,
+        "g2": _keyness(counts, words, vs_counts, vs_words),
+        "log_ratio": np.log2(ratios),
+        "range_g2": _keyness(documents, ours.documents, vs_documents, theirs.documents),
+    }
 
 
 def _spread(corpus: Corpus, spellings: Spellings) -> Ints:

@@ -127,11 +127,12 @@ def find_trends(
     at: datetime | None = None,
     min_documents: int = MIN_DOCUMENTS,
     alpha: float = 0.05,
+    group: str | None = None,
 ) -> pa.Table:
     """Strongest first. The test is on documents, so a text that repeats a phrase counts once."""
     from setphrase.analysis.phrases.inventory import build_inventory
 
-    corpus = Corpus(snapshot)
+    corpus = Corpus(snapshot, group)
     times = corpus.each(lambda part: part.times())
     periods = _periods(corpus, times, window, at, min_documents)
     inventory = build_inventory(corpus.only(periods[0]), min_documents).to_pylist()

@@ -103,14 +103,25 @@ def dispersion(corpus: Corpus, found: Sequence[tuple[Part, Uses]], counts: Ints)
     return (total / 2).round(9) + 0.0
 
 
+def texts_of(part: Part, documents: Ints) -> list[str]:
+    distinct, owners = np.unique(documents, return_inverse=True)
+    texts = part.documents(distinct, ["text"])["text"].to_pylist() if len(distinct) else []
+    return [texts[owner] for owner in owners.tolist()]
+
+
 def lines_at(part: Part, uses: Uses, width: int) -> list[tuple[str, str, str]]:
+    bounds = part.index.starts[uses.firsts], part.index.ends_at(uses.lasts)
+    return lines_between(part, uses.documents, *bounds, width)
+
+
+def lines_between(
+    part: Part, documents: Ints, starts: Ints, ends: Ints, width: int
+) -> list[tuple[str, str, str]]:
     """Up to `width` characters to the left, the use, and as many to the right, each on one line."""
-    documents, owners = np.unique(uses.documents, return_inverse=True)
-    texts = part.documents(documents, ["text"])["text"].to_pylist() if len(documents) else []
-    starts, ends = part.index.starts[uses.firsts].tolist(), part.index.ends_at(uses.lasts).tolist()
     lines = []
-    for owner, start, end in zip(owners.tolist(), starts, ends, strict=True):
-        text = texts[owner]
+    for text, start, end in zip(
+        texts_of(part, documents), starts.tolist(), ends.tolist(), strict=True
+    ):
         # The bar stands for the use, so that a space beside it is kept.
         left = f"{text[max(0, start - width - 1) : start]}|".split()
         right = f"|{text[end : end + width + 1]}".split()

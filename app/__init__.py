@@ -9,6 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from setphrase.api.checking import check
     from setphrase.api.display import display
     from setphrase.api.labelling import evaluate, label
     from setphrase.api.refreshing import refresh, rollback, versions
@@ -29,6 +30,7 @@ __all__ = [
     "ScanSummary",
     "SetphraseError",
     "Store",
+    "check",
     "display",
     "evaluate",
     "label",
@@ -45,6 +47,7 @@ _MODULES = {
     "ScanSummary": "pipeline.scan",
     "SetphraseError": "core.errors",
     "Store": "api.store",
+    "check": "api.checking",
     "display": "api.display",
     "evaluate": "api.labelling",
     "label": "api.labelling",

@@ -1,11 +1,12 @@
 """`nlp.add_pipe("setphrase")`. spaCy imports this at every start, so it loads little until used."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import tee
 from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span
+from spacy.util import filter_spans
 
 _EXTENSIONS = ("phrase", "score", "parts", "source")
 
@@ -17,10 +18,10 @@ class Component:
     character offsets of the stretches that leave out its gaps.
     """
 
-    def __init__(self, settings: dict[str, Any], spans_key: str) -> None:
+    def __init__(self, settings: dict[str, Any], spans_key: str, merge: bool | list[str]) -> None:
         from setphrase.pipeline.labeller import Labeller
 
-        self._arguments = settings, spans_key
+        self._arguments, self._merge = (settings, spans_key, merge), merge
         self._labeller = Labeller(**{k: v for k, v in settings.items() if v is not None})
         self._spans_key = spans_key
         for name in _EXTENSIONS:
@@ -39,6 +40,8 @@ class Component:
         docs, ahead = tee(docs)
         records = self._labeller.label_many(doc.text for doc in ahead)
         for record, doc in zip(records, docs, strict=True):
+            if self._merge:
+                _merge(doc, record["spans"], () if self._merge is True else self._merge)
             spans = []
             for found in record["spans"]:
                 span = doc.char_span(
@@ -52,6 +55,20 @@ class Component:
             yield doc
 
 
+def _merge(doc: Doc, found: list[Any], kinds: Collection[str]) -> None:
+    """Each unbroken expression becomes one token, whose lemma is its citation form."""
+    from setphrase.models.identifier.spans import is_unit
+
+    whole = (span for span in found if len(span["parts"]) == 1 and is_unit(span, kinds))
+    spans = (
+        doc.char_span(span["start"], span["end"], span["phrase"], alignment_mode="expand")
+        for span in whole
+    )
+    with doc.retokenize() as retokeniser:
+        for span in filter_spans(filter(None, spans)):
+            retokeniser.merge(span, {"LEMMA": span.label_})
+
+
 @Language.factory(
     "setphrase",
     assigns=["doc.spans"],
@@ -61,6 +78,7 @@ class Component:
         "lexicon": None,
         "store": None,
         "spans_key": "setphrase",
+        "merge": False,
     },
 )
 def make_component(
@@ -71,6 +89,7 @@ def make_component(
     lexicon: str | None,
     store: str | None,
     spans_key: str,
+    merge: bool | list[str],
 ) -> Component:
     settings = {"model": model, "threshold": threshold, "lexicon": lexicon, "store": store}
-    return Component(settings, spans_key)
+    return Component(settings, spans_key, merge)

@@ -106,6 +106,41 @@ def bundles(corpus: Path) -> None:
     print(counts.top_k(50, by="len").collect())
 
 
+def frames(corpus: Path) -> None:
+    import polars as pl
+
+    words = {f"word {at}": pl.col("word").shift(-at) for at in range(4)}
+    whole = _words(corpus).with_columns(**words).filter(pl.col("clause").diff(-3) == 0).collect()
+    for slot in ("word 1", "word 2"):
+        rest, count = [name for name in words if name != slot], pl.col("len")
+        documents = whole.lazy().group_by(rest).agg(pl.len(), pl.col("document").n_unique())
+        frequent = documents.filter(count >= max(MIN_COUNT, 3 * len(whole) // 10**6)).drop("len")
+        fillers = whole.lazy().join(frequent, rest, "semi").group_by(*words).len()
+        best = pl.col(slot).top_k_by(count, 10)
+        rows = fillers.group_by(rest).agg(count.sum(), best, entropy=count.entropy(2))
+        print(rows.join(frequent, rest).top_k(50, by="len").collect())
+
+
+def profile(store: Path) -> None:
+    """Coverage by kind and function, and types, from a store's own tokens and spans."""
+    import polars as pl
+
+    for segment in json.loads((store / "setphrase-store.json").read_text())["segments"]:
+        spans = pl.scan_parquet(store / f"spans/{segment['spans']}.parquet")
+        tokens = pl.scan_parquet(store / f"tokens/{segment['tokens']}.parquet")
+        words = tokens.filter(pl.col("pos") != "PUNCT").select(
+            pl.col("document").cast(pl.Int64), "start"
+        )
+        part = pl.col("parts").list
+        parts = spans.select("document", "kind", "function", "parts").explode("parts")
+        parts = parts.with_columns(start=pl.int_ranges(part.get(0), part.get(1), dtype=pl.Int32))
+        inside = parts.drop("parts").explode("start").join(words, ["document", "start"]).collect()
+        for keys in ([], ["kind"], ["function"]):
+            print(inside.group_by("document", *keys).agg(pl.col("start").n_unique()))
+        types = spans.group_by("document").agg(pl.len(), pl.col("phrase").n_unique())
+        print(types.join(words.group_by("document").len(), "document").collect())
+
+
 def _sentences(corpus: Path) -> Iterator[list[str]]:
     with corpus.open() as lines:
         yield from (re.findall(r"\w+", line.lower()) for line in lines)

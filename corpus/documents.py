@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import NamedTuple
 
+from setphrase.core.errors import SetphraseError
+
 MEGABYTE = 2**20
 # About, with the space after it.
 BYTES_PER_WORD = 5
@@ -65,3 +67,16 @@ def in_batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
             batch, size = [], 0
     if batch:
         yield batch
+
+
+class TextTypeError(SetphraseError, TypeError):
+    pass
+
+
+def checked_text(text: object) -> str:
+    if not isinstance(text, str):
+        raise TextTypeError(
+            f"A text must be a string, and {text!r:.40} is not. "
+            "In a DataFrame, fill missing values first: column.fillna('')."
+        )
+    return text

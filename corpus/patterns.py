@@ -2,7 +2,7 @@
 
 `*` is any one word and `NUM` any number. `[a b]` is optional, and `(a|b c)` is a choice. `one's`,
 `oneself`, `someone` and the like are placeholders, unless they are in quotation marks.
-A query is counted exactly, so it takes only `*` and `NUM`.
+A query may also have a `*` within a word, or be CQL.
 """
 
 import re
@@ -34,6 +34,9 @@ _PLACEHOLDERS = (
     (re.compile(rf"(?<=[^\n] )(?:{_SOMEONE}|…)(?= [^\n])"), OBJECT),
     (re.compile(rf'"((?:one|{_SOMEONE})[^" \n]*)"'), r"\1"),
 )
+_CQL = re.compile(r"""[\s(]*(?:\[|<s>|"[^"]*"[^"[]*["[])""")
+# A letter that no text has, which keeps a wildcard in its word while that is tokenised.
+_STAR = "\ua66e"
 _EDGE_OBJECT = re.compile(rf"^(?:{_SOMEONE}) |(?: (?:{_SOMEONE}))+$")
 
 
@@ -103,14 +106,29 @@ def check_query_size(query: str) -> None:
         raise SetphraseError(f"A query is over the limit of {MAX_QUERY_CHARACTERS:,} characters.")
 
 
+def is_cql(query: str) -> bool:
+    return bool(_CQL.match(query))
+
+
+def has_wildcard(symbol: str) -> bool:
+    """As `govern*` has. A `*` on its own is a slot."""
+    return SLOT in symbol and symbol != SLOT
+
+
+def has_placeholder(phrase: str) -> bool:
+    """Or an optional part, or a choice."""
+    symbols = any(placeholder.search(phrase) for placeholder, _ in _PLACEHOLDERS[:3])
+    return symbols or any(isinstance(part, Choice) for part in parse(phrase))
+
+
 def spellings_of(phrase: str, language: str) -> list[str]:
     """The phrase as our tokens and, for files that bring their own, as its chunks."""
     check_query_size(phrase)
     chunks = encodable(phrase).split()
-    if any(SLOT in chunk and chunk != SLOT and any(map(str.isalnum, chunk)) for chunk in chunks):
-        raise SetphraseError(f"In {phrase!r}, {SLOT} must stand alone: it is one whole word.")
+    chunks = [c.replace(SLOT, _STAR) if any(map(str.isalnum, c)) else c for c in chunks]
     readings = split_chunks(chunks, splitter_for(language)).forms, list(map(clean_form, chunks))
-    return list(dict.fromkeys(filter(None, map(_spelling, readings))))
+    spellings = (_spelling(forms).replace(_STAR, SLOT) for forms in readings)
+    return list(dict.fromkeys(filter(None, spellings)))
 
 
 def _spelling(forms: list[str]) -> str:

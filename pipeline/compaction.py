@@ -17,7 +17,7 @@ from setphrase.core.executor import Executor, report_progress
 from setphrase.core.hashing import buckets_of
 from setphrase.corpus.store.indexing import join_indexes
 from setphrase.corpus.store.manifest import COUNT_TABLES, Manifest, Run, Segment
-from setphrase.corpus.store.schemas import SCHEMAS, Stretch, stretches_of
+from setphrase.corpus.store.schemas import SCHEMAS, Stretch, renumbered, stretches_of, trimmed
 from setphrase.corpus.store.snapshot import Snapshot, summed
 from setphrase.corpus.store.staging import Staging, new_name
 from setphrase.corpus.store.writer import Writer
@@ -43,7 +43,10 @@ def _worth_merging(sizes: Sequence[int], fewest: int, most: float) -> slice:
 def compact(writer: Writer, executor: Executor) -> None:
     """The newest segments, and the small runs."""
     manifest, place = writer.manifest, (writer.snapshot, writer.staging)
-    alike = [list(some) for _, some in groupby(manifest.segments, lambda s: (s.model, s.embedded))]
+    alike = [
+        list(some)
+        for _, some in groupby(manifest.segments, lambda s: (s.model, s.embedded, *s.labels))
+    ]
     last, fewest = alike[-1] if alike else [], max(_FEWEST_SEGMENTS, 2 * executor.size)
     segments = last[_worth_merging([s.words + s.documents for s in last], fewest, _MOST_WORDS)]
     if segments:
@@ -70,17 +73,12 @@ def _merge_segments(snapshot: Snapshot, staging: Staging, segments: list[Segment
     index = join_indexes([snapshot.index(segment) for segment in segments])
     stretches = _joined(stretches_of(snapshot.read("sources", names)))
     merged = staging.write_segment(name, index, stretches)
-    merged = replace(merged, embedded=segments[0].embedded, model=segments[0].model)
-    if not merged.model:
-        return merged
-    parts = [snapshot.read("spans", [segment.spans or ""]) for segment in segments]
     bases = offsets_of(np.array([segment.documents for segment in segments]))
-    spans = [
-        part.set_column(0, "document", pa.array(part["document"].to_numpy() + base))
-        for part, base in zip(parts, bases, strict=False)
-    ]
-    staging.write("spans", name, [pa.concat_tables(spans)])
-    return replace(merged, spans=name)
+    for table in segments[0].labels:
+        parts = [snapshot.read(table, [segment.labels[table]]) for segment in segments]
+        parts = [renumbered(p, p[0].to_numpy() + b) for p, b in zip(parts, bases, strict=False)]
+        staging.write_labels(table, name, pa.concat_tables(parts))
+    return replace(merged, embedded=segments[0].embedded).with_labels(segments[0], name)
 
 
 def _joined(stretches: list[Stretch]) -> list[Stretch]:
@@ -100,19 +98,8 @@ def merge_runs(snapshot: Snapshot, staging: Staging, runs: list[Run]) -> Run:
         with tempfile.TemporaryDirectory(prefix="setphrase-") as folder:
             blocks = snapshot.blocks(table, [n for run in runs for n in run.names_in(table)])
             sums = (summed(rows) for rows in _bucketed(table, blocks, buckets, Path(folder)))
-            rows[table] = staging.write(table, name, map(_trimmed, sums))
+            rows[table] = staging.write(table, name, map(trimmed, sums))
     return Run([name], rows["pairs"])
-
-
-def _trimmed(rows: pa.Table) -> pa.Table:
-    """A dictionary would go on holding words that no row has."""
-    for at, field in enumerate(rows.schema):
-        if pa.types.is_dictionary(field.type) and len(rows):
-            column = rows[at].combine_chunks()
-            used = column.indices.dictionary_encode()
-            words = column.dictionary.take(used.dictionary)
-            rows = rows.set_column(at, field, pa.DictionaryArray.from_arrays(used.indices, words))
-    return rows
 
 
 def _bucketed(

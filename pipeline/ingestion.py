@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from itertools import accumulate
@@ -74,7 +74,7 @@ class LiveStore:
 
     def _unlabelled(self) -> tuple[list[Segment], Any]:
         manifest = self.writer.manifest
-        segments = [s for s in manifest.segments if self.label and not s.model]
+        segments = [s for s in manifest.segments if self.label and not (s.model and s.tokens)]
         model = model_for(self.model, manifest.settings) if segments else None
         return segments if model else [], model
 
@@ -111,7 +111,7 @@ class LiveStore:
                 done = label_segment(snapshot, writer.staging, model, segments[0])
             return lambda: writer.update_segments(
                 [
-                    replace(segment, model=done.model, spans=done.spans)
+                    segment.with_labels(done)
                     for segment in writer.manifest.segments
                     if segment.name == done.name
                 ]

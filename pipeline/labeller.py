@@ -1,10 +1,14 @@
 """The labeller that users make: a tagger, loaded from their files."""
 
+from functools import cache
+
 from setphrase.core.paths import PathLike, locate
+from setphrase.corpus.annotation import Annotation, with_own
 from setphrase.models.identifier.decoder import DEFAULT_THRESHOLD
 from setphrase.models.identifier.folder import SHIPPED_MODEL
 from setphrase.models.identifier.model import load_model
-from setphrase.models.identifier.tagger import Tagger
+from setphrase.models.identifier.parsing import annotate
+from setphrase.models.identifier.tagger import Labelled, Tagger
 
 
 class Labeller(Tagger):
@@ -36,3 +40,16 @@ class Labeller(Tagger):
 
             phrases = query(locate(store), lambda s: corpus_phrases(s, loaded.knowledge.language))
         super().__init__(loaded, threshold, entries, phrases)
+
+    def annotate(self, batch: Labelled) -> Annotation:
+        """Its tokens' lemmas, tags and dependencies, where the input doesn't have its own."""
+        knowledge, parses = self.model.knowledge, batch.parses
+        # Of English models, only the shipped one and those made from it know a treebank.
+        if knowledge.language == "en" and not knowledge.phrasicon:
+            parser = shipped_labeller()
+            knowledge, parses = parser.model.knowledge, parser.label_batch(batch.documents).parses
+        predicted = annotate(batch.tokens, parses, knowledge.lemmas)
+        return with_own(predicted, batch.documents, batch.tokens)
+
+
+shipped_labeller = cache(Labeller)

@@ -13,7 +13,7 @@ from setphrase.corpus.store.manifest import COUNT_TABLES, PRIMARY_TABLES, Segmen
 from setphrase.corpus.store.snapshot import DamagedStoreError, Snapshot
 from setphrase.corpus.store.staging import Staging, new_name
 from setphrase.corpus.store.writer import Writer
-from setphrase.pipeline.labelling import label_segments, model_for
+from setphrase.pipeline.labelling import keep_own_annotation, label_segments, model_for
 from setphrase.pipeline.particles import move_particles
 from setphrase.pipeline.recount import recount_ngrams
 from setphrase.pipeline.update import UpdateJob, index_documents, run_of, update
@@ -38,13 +38,28 @@ def repair_store(writer: Writer, executor: Executor, model: Location | None) -> 
         segments = [replace(segment, embedded=False) for segment in segments]
         writer.commit(segments=segments, particles=None)
         move_particles(writer, executor, segments)
-    if lost := [s for s in writer.manifest.segments if file_of("spans", s.spans or "") in damaged]:
-        version = model_for(model, manifest.settings)
-        if not version or (not model and any(s.model != version.version for s in lost)):
-            raise SetphraseError(f"The spans came from {lost[0].model}. Name a model with --model.")
-        label_segments(writer, executor, version, lost)
+    _label_again(writer, executor, model, damaged)
     writer.add_checksums()
     return damaged
+
+
+def _label_again(
+    writer: Writer, executor: Executor, model: Location | None, damaged: list[str]
+) -> None:
+    segments, version = writer.manifest.segments, model_for(model, writer.manifest.settings)
+    lost = [s for s in segments if file_of("spans", s.spans or "") in damaged]
+    if lost and (not version or (not model and any(s.model != version.version for s in lost))):
+        raise SetphraseError(f"The spans came from {lost[0].model}. Name a model with --model.")
+    unparsed = [s for s in segments if file_of("tokens", s.tokens or "") in damaged]
+    if unparsed:
+        writer.update_segments([replace(segment, tokens=None) for segment in unparsed])
+    if version:
+        jobs = [replace(segment, spans=None) for segment in lost]
+        label_segments(
+            writer, executor, version, jobs + [s for s in unparsed if s.model and s not in lost]
+        )
+    if unparsed:
+        keep_own_annotation(writer, executor)
 
 
 def _is_suspect(snapshot: Snapshot, file: str) -> bool:

@@ -20,7 +20,7 @@ from setphrase.pipeline.batch import Batch
 from setphrase.pipeline.commit import commit_batch, commit_size
 from setphrase.pipeline.compaction import compact
 from setphrase.pipeline.intake import Intake, LocalReader
-from setphrase.pipeline.labelling import ModelVersion, label_segments
+from setphrase.pipeline.labelling import ModelVersion, keep_own_annotation, label_segments
 from setphrase.pipeline.parallel_reading import ParallelReader
 from setphrase.pipeline.particles import move_particles, unembedded
 from setphrase.pipeline.recount import recount_ngrams
@@ -81,15 +81,17 @@ def scan_sources(
     recount_ngrams(writer, executor)
     move_particles(writer, executor, unembedded(writer.manifest, start=embed))
 
-    # 3. Label what has no spans. Only a model that was asked for replaces another's.
+    # 3. Label and parse what isn't. Only a model that was asked for replaces another's spans.
     if model:
         segments = [
             segment
             for segment in writer.manifest.segments
-            if not segment.model or (model.folder and segment.model != model.version)
+            if not (segment.model and segment.tokens)
+            or (model.folder and segment.model != model.version)
         ]
         with progress_bar("Labelling", sum(s.words for s in segments), " words") as bar:
             label_segments(writer, executor, model, segments, bar.update)
+    keep_own_annotation(writer, executor)
 
     # 4. Merge small files.
     if intake.unchanged_files < len(sources):

@@ -13,7 +13,7 @@ from setphrase.core.executor import report_progress
 from setphrase.corpus.store.index import Index
 from setphrase.corpus.store.indexing import index_tokens, select_documents
 from setphrase.corpus.store.manifest import MAX_PHRASE_WORDS, Run, Segment
-from setphrase.corpus.store.schemas import documents_of, table_of
+from setphrase.corpus.store.schemas import documents_of, renumbered, table_of
 from setphrase.corpus.store.snapshot import Snapshot
 from setphrase.corpus.store.staging import Staging, new_name
 from setphrase.corpus.tokens.tokeniser import tokenise, tokenise_utf8
@@ -117,15 +117,9 @@ def _shrink(job: UpdateJob, segment: Segment, stays: Bools) -> tuple[Index, Inde
     name, documents = new_name(), job.snapshot.read("documents", [segment.name])
     job.staging.write("documents", name, [documents.filter(stays)])
     remainder = job.staging.write_segment(name, kept, left)
-    remainder = replace(remainder, embedded=segment.embedded)
-    if segment.spans:
-        spans = _surviving_spans(job.snapshot.read("spans", [segment.spans]), stays)
-        job.staging.write("spans", remainder.name, [spans])
-        remainder = replace(remainder, model=segment.model, spans=remainder.name)
-    return removed, kept, remainder
-
-
-def _surviving_spans(spans: pa.Table, stays: Bools) -> pa.Table:
-    documents = spans["document"].to_numpy()
-    renumbered = spans.set_column(0, "document", pa.array(offsets_of(stays)[documents]))
-    return renumbered.filter(stays[documents])
+    for table, own in segment.labels.items():
+        rows = job.snapshot.read(table, [own])
+        numbers = rows[0].to_numpy()
+        rows = renumbered(rows, offsets_of(stays)[numbers]).filter(stays[numbers])
+        job.staging.write_labels(table, name, rows)
+    return removed, kept, replace(remainder, embedded=segment.embedded).with_labels(segment, name)

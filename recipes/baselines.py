@@ -14,6 +14,8 @@ from setphrase.models.identifier.gazetteer import Entry, Gazetteer
 from setphrase.models.identifier.scoring import score
 from setphrase.models.identifier.training.gazetteers import phrase_words
 
+EPOCHS = 3
+
 
 def word_list(public: PublicData, gold: list[AnnotatedSentence]) -> list[list[Expression]]:
     """The longest unbroken match, among WordNet's phrases and STREUSLE's strong ones."""
@@ -52,13 +54,15 @@ def main(data: str, corpora: str, *options: str) -> None:
         exact, link = score(gold, word_list(public, gold))[:2]
         print(f"Word list on {name}: exact F1 {exact.f1:.1f}, link F1 {link.f1:.1f}")
     if "roberta" in options:
-        from teacher import Teacher
+        from teacher import Teacher, tagging_report
 
-        plain = Teacher(public, plain=True, bf16="bf16" in options)
+        plain, train = Teacher(bf16="bf16" in options), public.annotated("streusle/train.conllulex")
         with tempfile.TemporaryDirectory() as folder:
-            plain.fit(Path(folder) / "weights")
+            plain.fit([(train, [])] * EPOCHS, Path(folder) / "weights")
         for name, gold in public.dev_sets().items():
-            plain.report(name, gold)
+            print(
+                f"RoBERTa on {name}:", tagging_report(plain.scores([s.words for s in gold]), gold)
+            )
 
 
 if __name__ == "__main__":

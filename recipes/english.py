@@ -8,6 +8,7 @@ import numpy as np
 import orjson
 from attested import attest, with_annotators_strength
 from distillation import MARGIN, label_sentences, read_taught
+from near_misses import write_table
 from public_data import GENRES, PublicData
 from teacher import USAGE_AT
 
@@ -131,6 +132,7 @@ def main() -> None:
     label_sentences(public, cache, bf16=arguments.bf16)
     fit = fit_on_ray(arguments.workers)
     print(fit_and_save(*make_plan(public, cache), arguments.output.absolute(), fit))
+    write_table(public, arguments.output)
 
 
 if __name__ == "__main__":

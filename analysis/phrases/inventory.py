@@ -37,14 +37,44 @@ class _Evidence(NamedTuple):
     contexts: Floats
 
 
+class Verdicts(NamedTuple):
+    spellings: Spellings
+    occurrences: list[Occurrences]
+    evidence: _Evidence
+    is_kept: Bools
+    is_marked: Bools
+    independent: Ints
+    kinds: list[str]
+
+
 def build_inventory(
     corpus: Corpus, min_count: int, settings: ListSettings = DEFAULT_SETTINGS
 ) -> pa.Table:
     """Unsorted."""
-    grammar, comm = grammar_of(corpus.snapshot), corpus.comm
-    candidates = find_candidates(corpus, grammar, min_count, settings)
+    candidates = find_candidates(corpus, grammar_of(corpus.snapshot), min_count, settings)
     if not candidates:
         return SCHEMA.empty_table()
+    spellings, occurrences, evidence, is_kept, is_marked, independent, kinds = judge(
+        corpus, candidates, min_count, settings
+    )
+    documents = corpus.comm.sum(
+        spread_of(s.uses.where(s.is_original), len(kinds)).documents for s in occurrences
+    )
+    columns = {
+        "kind": kinds,
+        "marked": evidence.marked,
+        "salience": _salience(
+            documents, candidates, evidence, kinds, is_marked, independent, settings
+        ),
+        **evidence.cohesion.measures,
+    }
+    return describe(corpus, candidates, spellings, occurrences, columns, is_kept)
+
+
+def judge(
+    corpus: Corpus, candidates: list[Candidate], min_count: int, settings: ListSettings
+) -> Verdicts:
+    grammar, comm = grammar_of(corpus.snapshot), corpus.comm
     heads = [candidate.head for candidate in candidates]
     patterns = Patterns.of(heads)
     head_counts = np.array([c.spellings[head] for c, head in zip(candidates, heads, strict=True)])
@@ -87,18 +117,7 @@ def build_inventory(
         occurrences, spellings, evidence, is_boilerplate, min_count, comm, settings
     )
     kinds = _kinds(candidates, evidence, is_marked, is_boilerplate, has_number, settings)
-    documents = comm.sum(
-        spread_of(s.uses.where(s.is_original), len(kinds)).documents for s in occurrences
-    )
-    columns = {
-        "kind": kinds,
-        "marked": marked,
-        "salience": _salience(
-            documents, candidates, evidence, kinds, is_marked, independent, settings
-        ),
-        **cohesion.measures,
-    }
-    return describe(corpus, candidates, spellings, occurrences, columns, is_kept)
+    return Verdicts(spellings, occurrences, evidence, is_kept, is_marked, independent, kinds)
 
 
 def _usually(counts: UseCounts, sort: Ints, settings: ListSettings) -> Bools:

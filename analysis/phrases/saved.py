@@ -4,6 +4,7 @@ import pyarrow as pa
 
 from setphrase.analysis.cache import CacheEntry
 from setphrase.analysis.corpus import Corpus
+from setphrase.analysis.phrases.settings import DEFAULT_SETTINGS, ListSettings
 from setphrase.core.communicator import Communicator
 from setphrase.core.executor import Executor
 from setphrase.corpus.store.snapshot import Snapshot
@@ -22,12 +23,14 @@ def cache_entry(snapshot: Snapshot, key: object = None) -> CacheEntry:
     return CacheEntry(snapshot.path, "phrases", (_VERSION, segments), key)
 
 
-def _build(comm: Communicator, job: tuple[Snapshot, int | None, str | None]) -> pa.Table | None:
+def _build(
+    comm: Communicator, job: tuple[Snapshot, int | None, str | None, ListSettings]
+) -> pa.Table | None:
     from setphrase.analysis.phrases.inventory import build_inventory
 
-    snapshot, min_count, group = job
+    snapshot, min_count, group, settings = job
     corpus = Corpus(snapshot, group, comm)
-    table = build_inventory(corpus, min_count or default_min_count(corpus.words))
+    table = build_inventory(corpus, min_count or default_min_count(corpus.words), settings)
     return None if comm.rank else table
 
 
@@ -36,9 +39,11 @@ def inventory_of(
     min_count: int | None = None,
     group: str | None = None,
     executor: Executor | None = None,
+    settings: ListSettings = DEFAULT_SETTINGS,
 ) -> pa.Table:
     """Unsorted, and of every kind. If it has to be made, an executor's ranks share the work."""
-    entry, job = cache_entry(snapshot, (min_count, group)), (snapshot, min_count, group)
+    job = snapshot, min_count, group, settings
+    entry = cache_entry(snapshot, job[1:])
     if (table := entry.load()) is None:
         ranks = executor.run(_build, [job] * executor.size) if executor else []
         entry.save(table := ranks[0] if ranks else _build(Communicator(), job))

@@ -10,7 +10,7 @@ import regex
 
 from setphrase.core.errors import check_choice
 from setphrase.corpus.documents import ListedPhrase
-from setphrase.corpus.kinds import HIDDEN_KINDS, KINDS
+from setphrase.corpus.kinds import HIDDEN_KINDS, kinds_with
 from setphrase.corpus.patterns import check_query_size
 from setphrase.corpus.tokens.spelling import unify_lookalikes
 from setphrase.models.identifier.folder import shipped_glosses
@@ -29,19 +29,21 @@ class Selection:
     # A whole word, in the phrase or one of its variants.
     contains: str | None = None
 
-    def _kinds(self) -> Sequence[str]:
+    def _kinds(self, known: list[str]) -> Sequence[str]:
         kinds = [self.kind] if isinstance(self.kind, str) else list(self.kind or ())
         for name in kinds:
-            check_choice("kind", name, (*KINDS, "all"))
-        return KINDS if "all" in kinds else kinds or [k for k in KINDS if k not in HIDDEN_KINDS]
+            check_choice("kind", name, (*known, "all"))
+        return known if "all" in kinds else kinds or [k for k in known if k not in HIDDEN_KINDS]
 
-    def apply(self, table: pa.Table) -> pa.Table:
+    def apply(self, table: pa.Table, lexicon: Sequence[ListedPhrase] = ()) -> pa.Table:
         lengths = pc.count_substring(table["phrase"], " ").to_numpy() + 1
         ranges = [
             table[n].to_numpy() for n in ("documents", "vs_documents") if n in table.column_names
         ]
         table = table.filter(
-            pc.is_in(table["kind"], pa.array(self._kinds())).to_numpy()
+            pc.is_in(
+                table["kind"], pa.array(self._kinds(kinds_with(entry.kind for entry in lexicon)))
+            ).to_numpy()
             & (lengths >= self.min_length)
             & (lengths <= (self.max_length or np.inf))
             & (np.max(ranges, axis=0) >= self.min_documents)

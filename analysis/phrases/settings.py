@@ -1,6 +1,9 @@
 """Every threshold that decides the phrase list. docs/phrases.md describes the steps."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from setphrase.core.errors import SetphraseError, check_choice
 
 
 class ListSettings(NamedTuple):
@@ -57,3 +60,21 @@ class ListSettings(NamedTuple):
 
 
 DEFAULT_SETTINGS = ListSettings()
+_LONGEST = {"longest_phrase": 100, "longest_frame": 12, "context_tokens": 100}
+
+
+def list_settings(changes: Mapping[str, Any] | None) -> ListSettings:
+    """The defaults, with these values, which may be numbers or their text."""
+    values: dict[str, Any] = {}
+    for given, text in (changes or {}).items():
+        check_choice("setting", name := given.replace("-", "_"), ListSettings._fields)
+        sort = type(getattr(DEFAULT_SETTINGS, name))
+        least, most = (1, _LONGEST.get(name, 10**9)) if sort is int else (0, 1)
+        try:
+            values[name] = sort(str(text))
+        except ValueError:
+            values[name] = -1
+        if not least <= values[name] <= most:
+            whole = "whole " * (sort is int)
+            raise SetphraseError(f"{name} is a {whole}number from {least} to {most:,}, not {text}.")
+    return ListSettings(**values)

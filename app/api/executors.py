@@ -1,8 +1,13 @@
 """Chooses where sharded work runs."""
 
+from collections.abc import Callable
+
 import pyarrow as pa
 
+from setphrase.analysis.corpus import Corpus
 from setphrase.analysis.phrases.saved import inventory_of
+from setphrase.analysis.phrases.settings import DEFAULT_SETTINGS, ListSettings
+from setphrase.core.communicator import Communicator
 from setphrase.core.errors import SetphraseError
 from setphrase.core.executor import Executor, ThreadExecutor, usable_cores
 from setphrase.core.paths import Location
@@ -42,6 +47,26 @@ def inventory_on(
     snapshot: Snapshot,
     min_count: int | None = None,
     group: str | None = None,
+    settings: ListSettings = DEFAULT_SETTINGS,
 ) -> pa.Table:
     with executor_for(snapshot, workers, address) as executor:
-        return inventory_of(snapshot, min_count, group, executor if executor.is_remote else None)
+        return inventory_of(
+            snapshot, min_count, group, executor if executor.is_remote else None, settings
+        )
+
+
+def answer_on(
+    workers: int | None,
+    address: str | None,
+    snapshot: Snapshot,
+    group: str | None,
+    ask: Callable[[Corpus], pa.Table],
+) -> pa.Table:
+    """On Ray, each actor has a shard of the corpus. Otherwise threads share its segments."""
+
+    def answer(comm: Communicator, _: None) -> pa.Table | None:
+        table = ask(Corpus(snapshot, group, comm))
+        return None if comm.rank else table
+
+    with executor_for(snapshot, workers, address) as executor:
+        return executor.run(answer, [None] * (executor.size if executor.is_remote else 1))[0]

@@ -1,23 +1,20 @@
 """Labels text and scores models."""
 
-from functools import cache
 from typing import TYPE_CHECKING
 
 from setphrase.core.errors import SetphraseError
 from setphrase.core.paths import PathLike, locate
 from setphrase.models.identifier.decoder import DEFAULT_THRESHOLD
 from setphrase.models.identifier.spans import LabelledDocument
-from setphrase.pipeline.labeller import Labeller
+from setphrase.pipeline.labeller import Labeller, shipped_labeller
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-_shipped_labeller = cache(Labeller)
-
 
 def label(text: str) -> LabelledDocument:
     """The text's record, from the shipped English model."""
-    return _shipped_labeller().label(text)
+    return shipped_labeller().label(text)
 
 
 def evaluate(

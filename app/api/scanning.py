@@ -1,5 +1,6 @@
 """Scans files into a store, takes them out again, and repairs it."""
 
+from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
@@ -7,8 +8,8 @@ from setphrase.api.arguments import Paths, as_list
 from setphrase.api.executors import choose_executor, executor_for
 from setphrase.api.progress import BadRecordLog, note, progress_bar
 from setphrase.core.paths import PathLike, locate
+from setphrase.corpus.reading.in_memory import sources_of
 from setphrase.corpus.reading.options import ReadOptions
-from setphrase.corpus.reading.sources import find_sources
 from setphrase.corpus.store.snapshot import Snapshot
 from setphrase.corpus.store.writer import writing
 from setphrase.corpus.tokens.rules import splitter_for
@@ -21,7 +22,7 @@ _CHECKED_SOURCES = 50
 
 
 def scan(
-    inputs: Paths,
+    inputs: Paths | Iterable[Any] | Any,
     store: PathLike,
     *,
     workers: int | None = None,
@@ -37,6 +38,7 @@ def scan(
 ) -> ScanSummary:
     """Add files, folders, globs or `-` to a store, which is created if need be, and label them.
 
+    inputs: may also be a list or iterator of texts or records, or a table or data frame.
     workers: Ray actors to use; 1 is one thread of this process. By default, this process's threads.
     embed: move particles with each commit, in this scan and every later one.
     batch_size: megabytes of text in a commit.
@@ -44,7 +46,7 @@ def scan(
     """
     options, model_path = ReadOptions(**reading), locate(model) if model else None
     splitter_for(lang or "en")
-    with find_sources(as_list(inputs)) as sources, writing(locate(store)) as writer:
+    with sources_of(inputs, options.text_field) as sources, writing(locate(store)) as writer:
         settings = writer.settle(lang, window)
         version = model_for(model_path, settings) if label else None
         if label and not version and progress:

@@ -1,30 +1,39 @@
 """Questions to a store."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from setphrase.analysis.bundles import list_bundles
+from setphrase.analysis.bundles import Thresholds, compare_bundles, list_bundles
 from setphrase.analysis.collocates import MAX_COLLOCATE_WINDOW, SIDES, collocates
-from setphrase.analysis.concordance import MAX_CONTEXT, ORDERS, concordance, variants_of
+from setphrase.analysis.concordance import MAX_CONTEXT, ORDERS, concordance
 from setphrase.analysis.corpus import Corpus
-from setphrase.analysis.frequencies import count_phrases
-from setphrase.analysis.keyness import compare
+from setphrase.analysis.frequencies import count_queries
+from setphrase.analysis.keyness import check_comparable, compare
+from setphrase.analysis.phrases.saved import default_min_count
 from setphrase.analysis.phrases.selection import Selection, with_decisions, with_glosses
+from setphrase.analysis.phrases.settings import list_settings
+from setphrase.analysis.profile import profile
+from setphrase.analysis.search.queries import finder_for, only_marked
+from setphrase.analysis.sketch import word_sketch
 from setphrase.analysis.trends import MIN_DOCUMENTS, find_trends
-from setphrase.api.executors import inventory_on
+from setphrase.api.executors import answer_on, inventory_on
+from setphrase.api.ranking import limit_of, ranked
 from setphrase.core.durations import Duration, seconds_in
 from setphrase.core.errors import SetphraseError, check_choice
 from setphrase.core.files import whole_file
 from setphrase.core.paths import PathLike, locate
 from setphrase.corpus.documents import ListedPhrase
-from setphrase.corpus.patterns import spellings_of
+from setphrase.corpus.patterns import check_query_size
 from setphrase.corpus.reading.times import AmbiguousDateError, parse_time
 from setphrase.corpus.store.manifest import MAX_PHRASE_WORDS, WEIGHT_SCALE
 from setphrase.corpus.store.snapshot import Snapshot, query
+from setphrase.corpus.syntax import POS_TAGS
+from setphrase.corpus.tokens.spelling import encodable
 
 
 class Store:
@@ -37,10 +46,10 @@ class Store:
     def __repr__(self) -> str:
         return f"Store({str(self.path)!r})"
 
-    def count(self, *phrases: str | Iterable[str]) -> pa.Table:
-        """The exact frequency and range of each phrase. `*` is one open slot."""
+    def count(self, *phrases: str | Iterable[str], group: str | None = None) -> pa.Table:
+        """The exact frequency and range of each query: a phrase, a citation form or CQL."""
         flat = [p for given in phrases for p in ([given] if isinstance(given, str) else given)]
-        return query(self.path, lambda snapshot: count_phrases(snapshot, flat))
+        return query(self.path, lambda snapshot: count_queries(Corpus(snapshot, group), flat))
 
     def phrases(
         self,
@@ -52,6 +61,7 @@ class Store:
         vs: "Store | PathLike | None" = None,
         vs_group: str | None = None,
         lexicon: PathLike | None = None,
+        settings: Mapping[str, Any] | None = None,
         workers: int | None = None,
         address: str | None = None,
         **filters: Any,
@@ -61,30 +71,31 @@ class Store:
         group: only the documents of this group.
         vs, vs_group: compare with another store, another group, or a group of another store.
         lexicon: leave out what it rejects, and take its kinds.
+        settings: other values for the fields of `ListSettings`.
         workers, address: where the list is made if the store doesn't have it yet; as for `scan`.
         filters: the fields of `Selection`, such as `kind` and `contains`.
         """
-        selection = Selection(**filters)
+        selection, own, decisions = (
+            Selection(**filters),
+            list_settings(settings),
+            _decisions(lexicon),
+        )
         if min_count is not None and min_count < 1:
             raise SetphraseError("The minimum count is at least 1.")
         if vs is None and vs_group is None:
-            table = query(self.path, lambda s: inventory_on(workers, address, s, min_count, group))
+            table = query(
+                self.path, lambda s: inventory_on(workers, address, s, min_count, group, own)
+            )
             table, sort = table.drop_columns("spellings"), sort or "salience"
         else:
-            other = vs.path if isinstance(vs, Store) else locate(vs or self.path)
-            if other == self.path and group is None and vs_group is not None:
-                raise SetphraseError("To compare two groups of a store, name both.")
-            table = query(
-                self.path,
-                lambda ours: query(
-                    other, lambda theirs: compare(ours, group, theirs, vs_group, min_count)
-                ),
+            table = self._compared(
+                group, vs, vs_group, lambda a, b: compare(a, group, b, vs_group, min_count, own)
             )
             sort = sort or "g2"
         if lexicon:
-            table = with_decisions(table, _decisions(lexicon))
+            table = with_decisions(table, decisions)
         language = Snapshot.latest(self.path).manifest.settings.language
-        return with_glosses(_ranked(selection.apply(table), sort, top), language)
+        return with_glosses(ranked(selection.apply(table, decisions), sort, top), language)
 
     def bundles(
         self,
@@ -93,19 +104,143 @@ class Store:
         per_million: float = 40,
         min_documents: int = 5,
         group: str | None = None,
+        vs: "Store | PathLike | None" = None,
+        vs_group: str | None = None,
+        merge: bool = False,
         top: int | None = None,
-        sort: str = "count",
+        sort: str | None = None,
     ) -> pa.Table:
-        """The classic list of lexical bundles: every `length` words above both thresholds."""
+        """The classic list of lexical bundles: every `length` words above both thresholds.
+
+        vs, vs_group: as for `phrases`.
+        merge: join bundles that overlap in most of their uses.
+        """
         if not 2 <= length <= MAX_PHRASE_WORDS or not 0 <= per_million <= 1e6:
             raise SetphraseError(
                 f"A bundle has 2 to {MAX_PHRASE_WORDS} words, "
                 "and occurs 0 to 1,000,000 times per million."
             )
-        table = query(
-            self.path, lambda s: list_bundles(Corpus(s, group), length, per_million, min_documents)
+        thresholds = Thresholds(length, per_million, min_documents, merge)
+        if vs is None and vs_group is None:
+            table = query(self.path, lambda s: list_bundles(Corpus(s, group), thresholds))
+            return ranked(table, sort or "count", top)
+
+        def contrast(ours: Snapshot, theirs: Snapshot) -> pa.Table:
+            return compare_bundles(Corpus(ours, group), Corpus(theirs, vs_group), thresholds)
+
+        return ranked(self._compared(group, vs, vs_group, contrast), sort or "g2", top)
+
+    def _compared(
+        self,
+        group: str | None,
+        vs: "Store | PathLike | None",
+        vs_group: str | None,
+        ask: Callable[[Snapshot, Snapshot], pa.Table],
+    ) -> pa.Table:
+        other = vs.path if isinstance(vs, Store) else locate(vs or self.path)
+        if other == self.path and group is None and vs_group is not None:
+            raise SetphraseError("To compare two groups of a store, name both.")
+        check_comparable(Snapshot.latest(self.path), Snapshot.latest(other))
+        return query(self.path, lambda ours: query(other, lambda theirs: ask(ours, theirs)))
+
+    def explain(
+        self,
+        phrase: str,
+        *,
+        min_count: int | None = None,
+        group: str | None = None,
+        settings: Mapping[str, Any] | None = None,
+    ) -> pa.Table:
+        """Why `phrases` does or doesn't list it: a row for each test."""
+        from setphrase.analysis.phrases.explanation import explain
+
+        def ask(snapshot: Snapshot) -> pa.Table:
+            corpus = Corpus(snapshot, group)
+            least = min_count or default_min_count(corpus.words)
+            return explain(corpus, phrase, least, list_settings(settings))
+
+        return query(self.path, ask)
+
+    def frames(
+        self,
+        length: int = 4,
+        *,
+        min_count: int | None = None,
+        edges: bool = False,
+        fillers: int | None = 10,
+        group: str | None = None,
+        top: int | None = None,
+        sort: str = "count",
+        workers: int | None = None,
+        address: str | None = None,
+    ) -> pa.Table:
+        """Every run of `length` words with one open slot that several words fill.
+
+        edges: also those whose slot is the first word or the last.
+        fillers: how many of each frame's to list; 0 is all.
+        """
+        from setphrase.analysis.phrase_frames import list_frames
+
+        if not 3 - edges <= length <= MAX_PHRASE_WORDS:
+            raise SetphraseError(f"A frame has 3 to {MAX_PHRASE_WORDS} words, or 2 with --edges.")
+        slots, shown = range(1 - edges, length - 1 + edges), limit_of(fillers)
+
+        def ask(corpus: Corpus) -> pa.Table:
+            return list_frames(
+                corpus, length, slots, min_count or default_min_count(corpus.words), shown
+            )
+
+        return ranked(
+            query(self.path, lambda s: answer_on(workers, address, s, group, ask)), sort, top
         )
-        return _ranked(table, sort, top)
+
+    def sketch(
+        self,
+        lemma: str,
+        *,
+        pos: str | None = None,
+        vs: str | None = None,
+        min_count: int = 1,
+        top: int | None = 25,
+        group: str | None = None,
+        workers: int | None = None,
+        address: str | None = None,
+    ) -> pa.Table:
+        """A lemma's collocates by grammatical relation, with the `top` few of each.
+
+        vs: another lemma to contrast it with.
+        """
+        check_query_size(lemma + (vs or ""))
+        if pos := pos and pos.upper():
+            check_choice("part of speech", pos, sorted(POS_TAGS))
+        lemma, vs = encodable(lemma).strip(), vs and encodable(vs).strip()
+        ask = partial(
+            word_sketch, lemma=lemma, pos=pos, vs=vs, min_count=min_count, top=limit_of(top)
+        )
+        return query(self.path, lambda s: answer_on(workers, address, s, group, ask))
+
+    def profile(
+        self,
+        *,
+        by: str = "document",
+        reference: "Store | PathLike | None" = None,
+        group: str | None = None,
+        workers: int | None = None,
+        address: str | None = None,
+    ) -> pa.Table:
+        """For each "document" or "group", the share of its words that are in expressions.
+
+        reference: a store in which to measure how strongly its adjacent words are associated.
+        """
+        check_choice("unit", by, ("document", "group"))
+
+        def answer(ours: Snapshot, theirs: Snapshot) -> pa.Table:
+            def ask(corpus: Corpus) -> pa.Table:
+                return profile(corpus, by, Corpus(theirs) if reference else None)
+
+            return answer_on(workers, address, ours, group, ask)
+
+        return self._compared(group, reference, None, answer)
 
     def kwic(
         self,
@@ -115,11 +250,14 @@ class Store:
         top: int | None = None,
         width: int = 50,
         exact: bool = False,
+        marked: bool = False,
+        sentences: bool = False,
         group: str | None = None,
     ) -> pa.Table:
         """A line for each use, inflected and gapped ones too unless `exact`.
 
-        width: characters of context on each side.
+        width: characters of context on each side, unless it is whole `sentences`.
+        marked: only the uses that the identifier marked.
         """
         check_choice("order", sort, ORDERS)
         if not 0 <= width <= MAX_CONTEXT:
@@ -127,10 +265,9 @@ class Store:
 
         def lines(snapshot: Snapshot) -> pa.Table:
             corpus = Corpus(snapshot, group)
-            spellings = (
-                spellings_of(phrase, corpus.language) if exact else variants_of(corpus, phrase)
-            )
-            return concordance(corpus, spellings, sort, _limit(top), width)
+            finder = finder_for(corpus, phrase, exact=exact)
+            finder = only_marked(finder) if marked else finder
+            return concordance(corpus, finder, sort, limit_of(top), None if sentences else width)
 
         return query(self.path, lines)
 
@@ -142,6 +279,7 @@ class Store:
         min_documents: int = MIN_DOCUMENTS,
         alpha: float = 0.05,
         kind: str | Iterable[str] | None = None,
+        group: str | None = None,
         top: int | None = None,
     ) -> pa.Table:
         """Phrases that are new or rising in a recent window against all before it, strongest first.
@@ -155,9 +293,9 @@ class Store:
             raise SetphraseError(f"{at!r} is not a time such as 2024-03-01T12:00.") from error
         seconds = seconds_in(window) if window else None
         table = query(
-            self.path, lambda s: find_trends(s, seconds, end, max(1, min_documents), alpha)
+            self.path, lambda s: find_trends(s, seconds, end, max(1, min_documents), alpha, group)
         )
-        return Selection(kind=kind).apply(table)[: _limit(top)]
+        return Selection(kind=kind).apply(table)[: limit_of(top)]
 
     def summary(self) -> dict[str, Any]:
         """Its language, and how many documents, copies of documents and words it has."""
@@ -193,13 +331,14 @@ class Store:
         top: int | None = None,
         min_count: int = 1,
         sort: str = "log_dice",
+        group: str | None = None,
     ) -> pa.Table:
         """The words within `window` words of a word or phrase, in the same sentence."""
         check_choice("side", side, SIDES)
         if not 1 <= window <= MAX_COLLOCATE_WINDOW:
             raise SetphraseError(f"A window is from 1 to {MAX_COLLOCATE_WINDOW}, not {window}.")
-        table = query(self.path, lambda snapshot: collocates(snapshot, word, window, side))
-        return _ranked(table.filter(pc.greater_equal(table["count"], min_count)), sort, top)
+        table = query(self.path, lambda s: collocates(Corpus(s, group), word, window, side))
+        return ranked(table.filter(pc.greater_equal(table["count"], min_count)), sort, top)
 
     def embed(
         self,
@@ -230,15 +369,15 @@ class Store:
         """The nearest words and phrases: by cosine for GloVe, and by distance on a plane."""
         from setphrase.api import embedding
 
-        return query(self.path, lambda s: embedding.neighbours(s, phrase, method, _limit(top)))
+        return query(self.path, lambda s: embedding.neighbours(s, phrase, method, limit_of(top)))
 
     def words(self) -> pa.Table:
         """Every word with its count and range, commonest first."""
-        return _ranked(query(self.path, lambda snapshot: snapshot.counts("words")), "count", None)
+        return ranked(query(self.path, lambda snapshot: snapshot.counts("words")), "count", None)
 
     def ngrams(self) -> pa.Table:
         """Every n-gram of 2 to 8 words seen at least 5 times, commonest first, with none folded."""
-        return _ranked(
+        return ranked(
             query(self.path, lambda s: Corpus(s).ngrams(s.manifest.settings.ngram_floor)),
             "count",
             None,
@@ -269,24 +408,3 @@ def _decisions(lexicon: PathLike | None) -> list[ListedPhrase]:
     from setphrase.corpus.reading.phrase_lists import read_phrase_list
 
     return read_phrase_list(locate(lexicon))
-
-
-def measure_key(name: str) -> str:
-    """`logDice`, `log-dice` and `log_dice` are one."""
-    return name.lower().replace("_", "").replace("-", "")
-
-
-def _limit(top: int | None) -> int | None:
-    """0 is all, as on the command line."""
-    if top and top < 0:
-        raise SetphraseError(f"top is a number of rows, or 0 for all, and not {top}.")
-    return top or None
-
-
-def _ranked(table: pa.Table, measure: str, top: int | None) -> pa.Table:
-    """Highest first, and ties by the first column."""
-    columns = {measure_key(f.name): f.name for f in table.schema if pa.types.is_primitive(f.type)}
-    column = columns.get(measure_key(measure), measure)
-    check_choice("measure", column, columns.values())
-    order = pc.sort_indices(table, [(column, "descending"), (table.column_names[0], "ascending")])
-    return table.take(order[: _limit(top)])

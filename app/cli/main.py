@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from setphrase.cli import embed, label, live, models, queries, scan, startup
+from setphrase.cli import check, embed, label, live, models, queries, scan, startup, usage
 from setphrase.core.errors import SetphraseError, without_credentials
 
 
@@ -57,10 +57,14 @@ class _Commands(click.Group):
         queries.count,
         queries.kwic,
         queries.collocates,
+        usage.sketch,
         queries.bundles,
+        usage.frames,
+        usage.profile,
         queries.trends,
         queries.report,
         label.label,
+        check.check,
         embed.embed,
         embed.neighbours,
         models.train,

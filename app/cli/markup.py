@@ -2,18 +2,20 @@
 
 import html
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import click
 import orjson
 
+from setphrase.cli.cupt import cupt_of
 from setphrase.cli.output import printable
-from setphrase.corpus.conll import COLUMNS, MWE_COLUMN, ConllSentence, parse_conll
+from setphrase.corpus.conll import COLUMNS, MWE_COLUMN
 from setphrase.models.identifier.spans import LabelledDocument
 from setphrase.models.identifier.tagger import Labelled
-from setphrase.report.highlight import COLOURS, LEGEND, STYLE, gloss_of, highlighted, stretches
+from setphrase.pipeline.labeller import Labeller
+from setphrase.report.highlight import LEGEND, STYLE, colour_of, gloss_of, highlighted, stretches
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -29,16 +31,25 @@ h2, nav, ul {{ font: 13px sans-serif; color: #555 }}{STYLE}</style>
 """
 
 
-def render(batches: Iterable[Labelled], form: str, *, in_colour: bool) -> Iterator[bytes]:
+def render(
+    batches: Iterable[Labelled],
+    form: str,
+    labeller: Labeller,
+    *,
+    kinds: Collection[str],
+    in_colour: bool,
+) -> Iterator[bytes]:
     """A block for each batch."""
     header = {"cupt": _CUPT_HEADER, "html": _HTML_HEADER}.get(form, "")
     for batch in batches:
         if form == "jsonl":
             yield b"".join(orjson.dumps(record) + b"\n" for record in batch.records())
         elif form == "cupt":
-            yield "".join([header, *_cupt(batch)]).encode()
+            yield "".join([header, *cupt_of(batch, labeller.annotate(batch))]).encode()
         elif form == "tokens":
-            yield "".join(" ".join(words) + "\n" for words in batch.joined_sentences()).encode()
+            yield "".join(
+                " ".join(words) + "\n" for words in batch.joined_sentences(kinds)
+            ).encode()
         elif form == "html":
             yield "".join([header, *map(_html, batch.records())]).encode()
         else:
@@ -77,7 +88,7 @@ def _coloured(record: LabelledDocument) -> str:
     for text, spans in stretches(record):
         kind = next((span["kind"] for span, is_gap in spans if not is_gap), None)
         plain = printable(text)
-        pieces.append(click.style(plain, COLOURS[kind], bold=True) if kind else plain)
+        pieces.append(click.style(plain, colour_of(kind), bold=True) if kind else plain)
     return "".join(pieces)
 
 
@@ -117,58 +128,3 @@ def _glossary(record: LabelledDocument) -> str:
         if ":" in gloss
     )
     return f"<ul>{''.join(rows)}</ul>\n"
-
-
-def _cupt(batch: Labelled) -> Iterator[str]:
-    tokens = batch.tokens
-    offsets = tokens.sentence_offsets.tolist()
-    for index, (document, marks) in enumerate(zip(batch.documents, batch.marks, strict=True)):
-        bounds = offsets[tokens.document_offsets[index] : tokens.document_offsets[index + 1] + 1]
-        sentences = (
-            parse_conll(document.conll.split("\n"))
-            if document.conll
-            else _plain(batch, index, bounds)
-        )
-        beginning = defaultdict(list)
-        for mark in marks:
-            beginning[mark.members[0]].append(mark)
-        name = "_".join((document.id or "text").split())
-        pairs = zip(sentences, pairwise(bounds), strict=True)
-        for place, (sentence, (start, end)) in enumerate(pairs, 1):
-            for row in sentence.rows:
-                row[:] = [*(row + ["_"] * 10)[:10], ""]
-            words = [rows for _, rows in sentence.tokens()]
-            own = [mark for token in range(start, end) for mark in beginning.get(token, ())]
-            for number, mark in enumerate(own, 1):
-                for at, row in enumerate(row for m in mark.members for row in words[m - start]):
-                    row[10] += f";{number}" if at else f";{number}:{mark.span['kind']}"
-            for row in sentence.rows:
-                row[10] = row[10][1:] or "*"
-            # PARSEME's validator wants both.
-            if sentence.comment("source_sent_id") is None:
-                own_id = "_".join((sentence.comment("sent_id") or f"{name}-{place}").split())
-                sentence.comments.append(f"# source_sent_id = . . {own_id}")
-            if sentence.comment("text") is None:
-                text = document.text[tokens.starts[start] : tokens.ends[end - 1]]
-                sentence.comments.append(f"# text = {' '.join(text.split())}")
-            yield str(sentence)
-
-
-def _plain(batch: Labelled, index: int, bounds: list[int]) -> Iterator[ConllSentence]:
-    document, tokens = batch.documents[index], batch.tokens
-    name = " ".join((document.id or "text").split())
-    for number, (first, last) in enumerate(pairwise(bounds), 1):
-        starts, ends = tokens.starts[first:last].tolist(), tokens.ends[first:last].tolist()
-        comments = [f"# newdoc id = {name}"] if number == 1 else []
-        rows = [
-            [
-                str(at),
-                document.text[start:end] or "_",
-                *"_______",
-                "SpaceAfter=No" * (end == after) or "_",
-            ]
-            for at, (start, end, after) in enumerate(
-                zip(starts, ends, [*starts[1:], -1], strict=True), 1
-            )
-        ]
-        yield ConllSentence(0, comments, rows)

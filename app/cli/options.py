@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -53,6 +54,7 @@ threshold = click.option(
 )
 lexicon = click.option("--lexicon", metavar="FILE", help="Phrases that you accept or reject.")
 store_phrases = click.option("--store", metavar="STORE", help="Mark this corpus's phrases too.")
+group = click.option("--group", metavar="NAME", help="Only the documents of this group.")
 address = click.option("--address", metavar="RAY", help="Join this Ray cluster.")
 executor = together(
     click.option("--workers", type=POSITIVE, help="Ray actors; 1 stays in this process."), address
@@ -76,3 +78,10 @@ def top(default: int) -> Decorator:
         type=click.IntRange(min=0),
         help=f"How many rows; 0 is all.  [default: {default} in a table, otherwise all]",
     )
+
+
+def check_input(inputs: tuple[str, ...], text: str | None) -> None:
+    if inputs and text is not None:
+        raise click.UsageError("Give INPUT or --text, not both.")
+    if not inputs and text is None and sys.stdin.isatty():
+        raise click.UsageError("Give INPUT, - or --text.")

@@ -23,25 +23,35 @@ _TREND_COLUMNS = (
 )
 _kinds = click.option(
     "--kind",
-    type=click.Choice([*KINDS, "all"]),
+    metavar="KIND",
     multiple=True,
-    help="Repeat for several.  [default: all but names, templates and boilerplate]",
+    help=f"{', '.join(KINDS)}, a lexicon's own, or all. Repeat for several.  "
+    "[default: all but names, templates and boilerplate]",
 )
-_group = click.option("--group", metavar="NAME", help="Only the documents of this group.")
+_vs = options.together(
+    click.option(
+        "--vs", metavar="OTHER_STORE", help="List what sets this corpus apart from another."
+    ),
+    click.option("--vs-group", metavar="NAME", help="Compare with this group."),
+)
 
 
 @click.command()
 @click.argument("store")
-@click.argument("phrase", nargs=-1, required=True)
+@click.argument("phrase", metavar="QUERY...", nargs=-1, required=True)
+@options.group
 @options.rows
-def count(store: str, phrase: tuple[str, ...], form: str | None, output: str | None) -> None:
+def count(
+    store: str, phrase: tuple[str, ...], group: str | None, form: str | None, output: str | None
+) -> None:
     """Give the exact frequency and range of any phrase.
 
-    A * is one open slot: 'play a * role'.
+    A query is words, with * for a word or part of one ('play a * role', 'govern*'), a citation
+    form, or CQL.
     """
     from setphrase.cli.output import write_rows
 
-    write_rows(setphrase.Store(store).count(phrase), form, output)
+    write_rows(setphrase.Store(store).count(phrase, group=group), form, output)
 
 
 @click.command()
@@ -58,23 +68,41 @@ def count(store: str, phrase: tuple[str, ...], form: str | None, output: str | N
     metavar="MEASURE",
     help=f"salience (the default), documents, dp, {_MEASURES}. With --vs: g2, log_ratio, range_g2.",
 )
-@_group
-@click.option("--vs", metavar="OTHER_STORE", help="List what sets this corpus apart from another.")
-@click.option("--vs-group", metavar="NAME", help="Compare with this group.")
+@options.group
+@_vs
 @options.lexicon
+@click.option("--explain", metavar="PHRASE", help="Say why this is or isn't listed.")
+@click.option(
+    "--set",
+    "changes",
+    multiple=True,
+    metavar="NAME=VALUE",
+    help="Change a threshold of the list. Repeat for several.",
+)
 @options.executor
 @options.rows
 def phrases(
-    store: str, top: int | None, form: str | None, output: str | None, **filters: Any
+    store: str,
+    explain: str | None,
+    changes: tuple[str, ...],
+    top: int | None,
+    form: str | None,
+    output: str | None,
+    **filters: Any,
 ) -> None:
     """List a corpus's phrases, best first.
 
     The CSV can be edited and passed back as --lexicon.
     """
-    from setphrase.api.store import measure_key
+    from setphrase.api.ranking import measure_key
     from setphrase.cli.output import choose_format, row_limit, write_rows
 
     limit = row_limit(top, _TABLE_ROWS, form, output)
+    filters["settings"] = dict(change.partition("=")[::2] for change in changes)
+    if explain is not None:
+        wanted = {name: filters[name] for name in ("min_count", "group", "settings")}
+        write_rows(setphrase.Store(store).explain(explain, **wanted), form, output)
+        return
     if (
         output
         and filters["lexicon"]
@@ -99,14 +127,20 @@ def phrases(
 @click.option("--length", type=int, default=4, help="In words.")
 @click.option("--per-million", type=float, default=40, help="The least frequency.")
 @click.option("--min-documents", type=options.POSITIVE, default=5, help="The least range.")
-@click.option("--sort", type=click.Choice(["count", "documents", "dp"]), default="count")
-@_group
+@click.option("--merge", is_flag=True, help="Join bundles that overlap in most of their uses.")
+@click.option(
+    "--sort",
+    metavar="MEASURE",
+    help="count (the default), documents, dp. With --vs: g2, log_ratio, range_g2.",
+)
+@options.group
+@_vs
 @options.top(_TABLE_ROWS)
 @options.rows
 def bundles(
     store: str, top: int | None, form: str | None, output: str | None, **filters: Any
 ) -> None:
-    """List classic lexical bundles, with nothing folded."""
+    """List classic lexical bundles, with their structure and function."""
     from setphrase.cli.output import row_limit, write_rows
 
     limit = row_limit(top, _TABLE_ROWS, form, output)
@@ -115,7 +149,7 @@ def bundles(
 
 @click.command()
 @click.argument("store")
-@click.argument("phrase")
+@click.argument("phrase", metavar="QUERY")
 @click.option(
     "--sort",
     type=click.Choice(["document", "left", "right", "match", "time", "random"]),
@@ -123,7 +157,9 @@ def bundles(
 )
 @click.option("--width", type=int, default=50, help="Characters on each side.")
 @click.option("--exact", is_flag=True, help="Without inflected and gapped uses.")
-@_group
+@click.option("--marked", is_flag=True, help="Only uses that the model marked.")
+@click.option("--sentences", is_flag=True, help="Show whole sentences.")
+@options.group
 @options.top(_TABLE_ROWS)
 @options.rows
 def kwic(
@@ -131,7 +167,7 @@ def kwic(
 ) -> None:
     """Show a phrase's uses in context.
 
-    A * is one open slot, and NUM is any number.
+    A query is as for count.
     """
     from setphrase.cli.output import row_limit, write_rows
 
@@ -155,12 +191,13 @@ def report(store: str, output: str, **settings: Any) -> None:
 
 @click.command()
 @click.argument("store")
-@click.argument("word")
+@click.argument("word", metavar="QUERY")
 @click.option("--window", type=int, default=5, help="How many words to each side.")
 @click.option("--side", type=click.Choice(["both", "left", "right"]), default="both")
 @options.top(_TABLE_ROWS)
 @click.option("--min-count", type=options.POSITIVE, default=1)
 @click.option("--sort", metavar="MEASURE", default="log_dice", help=f"weight, {_MEASURES}.")
+@options.group
 @options.rows
 def collocates(
     store: str, word: str, top: int | None, form: str | None, output: str | None, **filters: Any
@@ -178,6 +215,7 @@ def collocates(
 @click.option("--at", metavar="TIME", help="Where the window ends.  [default: the latest document]")
 @click.option("--min-documents", type=options.POSITIVE, default=5, help="In the window.")
 @click.option("--alpha", type=click.FloatRange(0, 1), default=0.05, help="The greatest p.")
+@options.group
 @_kinds
 @options.top(_TABLE_ROWS)
 @options.rows

@@ -2,9 +2,11 @@
 
 import html
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from colorsys import hls_to_rgb
 from itertools import pairwise
 from typing import TYPE_CHECKING
+from zlib import crc32
 
 from setphrase.corpus.kinds import HIDDEN_KINDS, KINDS
 from setphrase.models.identifier.folder import shipped_glosses
@@ -37,6 +39,21 @@ LEGEND = '<p class="setphrase">{}</p>\n'.format(
 )
 
 
+def colour_of(kind: str) -> tuple[int, int, int]:
+    """A lexicon's own kind has a hue that its name decides."""
+    parts = hls_to_rgb(crc32(kind.encode()) / 2**32, 0.45, 0.7)
+    red, green, blue = (round(255 * part) for part in parts)
+    return COLOURS.get(kind, (red, green, blue))
+
+
+def style_of(kinds: Iterable[str]) -> str:
+    return "".join(
+        f':is(mark, .chip)[class~="{kind}"] {{ --c: {" ".join(map(str, colour_of(kind)))} }}\n'
+        for kind in kinds
+        if kind not in KINDS
+    )
+
+
 def stretches(record: "LabelledDocument") -> Iterator[tuple[str, list[tuple["Span", bool]]]]:
     """The text in pieces. Each has the spans over it, narrowest first, and whether it is a gap."""
     opening = defaultdict(list)
@@ -67,4 +84,5 @@ def highlighted(record: "LabelledDocument") -> str:
             title = html.escape(f"{span['phrase']}: {gloss_of(span)} ({span['score']:.2f})")
             piece = f'<mark class="{span["kind"]}{" gap" * is_gap}" title="{title}">{piece}</mark>'
         pieces.append(piece)
-    return f'<p class="setphrase">{"".join(pieces)}</p>\n'
+    own = style_of(sorted({span["kind"] for span in record["spans"]}))
+    return f"<style>{own}</style>" * bool(own) + f'<p class="setphrase">{"".join(pieces)}</p>\n'

@@ -17,10 +17,10 @@ from setphrase.analysis.phrases.saved import inventory_of
 from setphrase.analysis.phrases.selection import with_decisions, with_glosses
 from setphrase.analysis.uses import Spellings
 from setphrase.corpus.documents import ListedPhrase
-from setphrase.corpus.kinds import HIDDEN_KINDS, KINDS
+from setphrase.corpus.kinds import HIDDEN_KINDS, kinds_with
 from setphrase.corpus.store.snapshot import Snapshot
 from setphrase.report.evidence import evidence_for, timeline_of
-from setphrase.report.highlight import COLOURS, LEGEND, STYLE
+from setphrase.report.highlight import LEGEND, STYLE, colour_of, style_of
 from setphrase.report.map_view import convergence_of, map_points
 from setphrase.report.samples import sample_documents
 
@@ -53,8 +53,8 @@ def render_report(snapshot: Snapshot, title: str, decisions: Sequence[ListedPhra
             "phrases": len(inventory),
         },
         "kinds": [
-            {"name": k, "rows": totals[k], "hidden": k in HIDDEN_KINDS, "colour": COLOURS[k]}
-            for k in KINDS
+            {"name": k, "rows": totals[k], "hidden": k in HIDDEN_KINDS, "colour": colour_of(k)}
+            for k in kinds_with(totals)
             if k in totals
         ],
         "phrases": [_row(row) | more for row, more in zip(shown, evidence, strict=True)],
@@ -67,7 +67,7 @@ def render_report(snapshot: Snapshot, title: str, decisions: Sequence[ListedPhra
     samples = sample_documents(corpus)
     return Template((assets / "page.html").read_text("utf-8")).substitute(
         title=html.escape(title),
-        style=STYLE + (assets / "page.css").read_text("utf-8"),
+        style=STYLE + style_of(totals) + (assets / "page.css").read_text("utf-8"),
         samples=LEGEND + samples if samples else "<p>This store has no labelled documents.</p>",
         # No text can then close the element that holds it.
         data=orjson.dumps(data).decode().replace("<", "\\u003c"),
@@ -80,7 +80,7 @@ def _best(inventory: pa.Table) -> list[dict[str, Any]]:
     ranked = inventory.sort_by([("salience", "descending"), ("phrase", "ascending")])
     is_shown = pc.invert(pc.is_in(ranked["kind"], pa.array(HIDDEN_KINDS)))
     places = set(pc.indices_nonzero(is_shown)[:_BEST_ROWS].to_pylist())
-    for kind in KINDS:
+    for kind in kinds_with(ranked["kind"].unique().to_pylist()):
         places.update(pc.indices_nonzero(pc.equal(ranked["kind"], kind))[:_ROWS_OF_A_KIND].tolist())
     rows: list[dict[str, Any]] = ranked.take(pa.array(sorted(places), pa.int64())).to_pylist()
     return rows

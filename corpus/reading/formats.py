@@ -49,7 +49,7 @@ def read_source(source: Source, options: ReadOptions) -> Iterator[Record]:
 
 
 def _format_of(source: Source) -> str:
-    if not source.is_piped:
+    if not source.is_piped or source.path.suffix:
         return _FORMAT_BY_SUFFIX.get(suffix_of(source), "text")
     return "jsonl" if json_beginning(source, None).startswith("{") else "text"
 

@@ -1,6 +1,7 @@
 """A user's lexicon: a table with a `phrase` column, or a phrase a line."""
 
 import re
+from difflib import get_close_matches
 
 from setphrase.core.errors import SetphraseError
 from setphrase.core.paths import Location
@@ -17,6 +18,7 @@ _IS_REJECTED = {
     **dict.fromkeys(["reject", "rejected", "no", "n", "drop", "false", "0"], True),
 }
 _KINDS = {kind.replace("-", ""): kind for kind in KINDS}
+_LIKE_OUR_KIND = 0.87
 # What the export put before a cell that a spreadsheet would have run.
 _FORMULA_GUARD = re.compile(r"^'(?=[=+\-@])")
 
@@ -53,11 +55,11 @@ def _has_word(phrase: str) -> bool:
 
 
 def _entry(phrase: str, kind: str, status: str, *, place: str) -> ListedPhrase:
-    plain_kind = "".join(filter(str.isalpha, kind.lower()))
-    if plain_kind and plain_kind not in _KINDS:
-        raise SetphraseError(
-            f"{place}: there is no kind {kind!r}. Choose from: {', '.join(KINDS)}."
-        )
+    """A kind may be the user's own, unless it looks like a slip for one of ours."""
+    own = "-".join(re.findall(r"[^\W_]+", kind.lower()))
+    plain = own.replace("-", "")
+    if plain not in _KINDS and (meant := get_close_matches(plain, _KINDS, 1, _LIKE_OUR_KIND)):
+        raise SetphraseError(f"{place}: there is no kind {kind!r}. Is it {_KINDS[meant[0]]}?")
     if field_key(status) not in _IS_REJECTED:
         raise SetphraseError(f"{place}: the status {status!r} is not accept, reject or empty.")
-    return ListedPhrase(phrase, _KINDS.get(plain_kind), _IS_REJECTED[field_key(status)])
+    return ListedPhrase(phrase, _KINDS.get(plain, own or None), _IS_REJECTED[field_key(status)])

@@ -79,6 +79,10 @@ def find_sources(inputs: Iterable[PathLike]) -> Iterator[list[Source]]:
         yield list(sources.values())
 
 
+def piped_source(spool: Path, name: str) -> Source:
+    return Source(spool, name, f"pipe:{_digest(spool, '')}", spool.stat().st_size)
+
+
 def _expand(given: str, spool: Path) -> Iterator[Source]:
     path = Path(given).expanduser()
     if given == STDIN or path.is_fifo() or path.is_char_device():
@@ -88,8 +92,7 @@ def _expand(given: str, spool: Path) -> Iterator[Source]:
             else:
                 with path.open("rb") as pipe:
                     shutil.copyfileobj(pipe, copy)
-        name = "stdin" if given == STDIN else given
-        yield Source(spool, name, f"pipe:{_digest(spool, '')}", spool.stat().st_size)
+        yield piped_source(spool, "stdin" if given == STDIN else given)
     elif path.is_dir():
         yield from _walk(path.resolve(), given, None, set())
     elif path.is_file():

@@ -1,14 +1,14 @@
 """The manifest: the one file that says which other files make up a store."""
 
 import json
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
 from setphrase.core.errors import SetphraseError
 from setphrase.core.files import checksum
 from setphrase.core.paths import Location
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST_NAME = "setphrase-store.json"
 MAX_PHRASE_WORDS = 8
 MAX_WINDOW = 10
@@ -18,7 +18,9 @@ WEIGHT_SCALE = 2520
 
 COUNT_TABLES = ("words", "ngrams", "pairs")
 SEGMENT_TABLES = ("documents", "sources", "index")
-TABLES = (*COUNT_TABLES, *SEGMENT_TABLES, "spans", "particles")
+# A segment may have a file of each. Their first column is a document's number in the segment.
+LABEL_TABLES = ("spans", "tokens")
+TABLES = (*COUNT_TABLES, *SEGMENT_TABLES, *LABEL_TABLES, "particles")
 # Every other table can be made again from these.
 PRIMARY_TABLES = ("documents", "sources")
 RESTORE = "Restore it from a backup, or scan the corpus into a new store."
@@ -54,6 +56,18 @@ class Segment:
     spans: str | None = None
     # Whether its text has moved the store's particles.
     embedded: bool = False
+    # The name of its file of annotated tokens.
+    tokens: str | None = None
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """By table, the names of those of these files that it has."""
+        return {table: name for table in LABEL_TABLES if (name := getattr(self, table))}
+
+    def with_labels(self, other: "Segment", name: str | None = None) -> "Segment":
+        """With the same as another has, under their own names or this one."""
+        spans, tokens = (own and (name or own) for own in (other.spans, other.tokens))
+        return replace(self, model=other.model, spans=spans, tokens=tokens)
 
 
 @dataclass(frozen=True)
@@ -102,8 +116,7 @@ class Manifest:
         files = {file_of(table, name) for table in COUNT_TABLES for name in self.names_in(table)}
         for segment in self.segments:
             files.update(file_of(table, segment.name) for table in SEGMENT_TABLES)
-            if segment.spans:
-                files.add(file_of("spans", segment.spans))
+            files.update(file_of(*label) for label in segment.labels.items())
         return files | ({file_of("particles", self.particles)} if self.particles else set())
 
     def to_json(self) -> str:

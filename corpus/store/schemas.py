@@ -3,9 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
+from setphrase.core.arrays import Ints, owners_of
+from setphrase.corpus.annotation import Annotation, Layer
 from setphrase.corpus.documents import Document
+from setphrase.corpus.tokens.batch import Tokens
 
 _WORD = pa.dictionary(pa.int32(), pa.string())
 _COUNTS = {"count": pa.int64(), "documents": pa.int64()}
@@ -49,6 +53,14 @@ SCHEMAS = {
             "words": pa.string(),
         }
     ),
+    "tokens": pa.schema(
+        {
+            **dict.fromkeys(["document", "number", "start", "end"], pa.int32()),
+            **dict.fromkeys(["word", "lemma", "pos"], _WORD),
+            "head": pa.int32(),
+            "relation": _WORD,
+        }
+    ),
 }
 
 
@@ -83,9 +95,42 @@ def table_of(name: str, rows: Sequence[tuple[object, ...]]) -> pa.Table:
     return pa.table(list(map(pa.array, columns, schema.types)), schema=schema)
 
 
+def tokens_table(tokens: Tokens, annotation: Annotation, first_document: int = 0) -> pa.Table:
+    offsets = tokens.sentence_offsets
+
+    def encoded(layer: Layer) -> pa.DictionaryArray:
+        return pa.array(layer.values, pa.string()).dictionary_encode().take(layer.ids)
+
+    columns = [
+        first_document + owners_of(offsets[tokens.document_offsets]),
+        np.arange(1, offsets[-1] + 1) - offsets[owners_of(offsets)],
+        tokens.starts,
+        tokens.ends,
+        *map(encoded, (Layer(tokens.forms, tokens.form_ids), *annotation[:2])),
+        annotation.heads,
+        encoded(annotation.relations),
+    ]
+    return pa.table(columns, schema=SCHEMAS["tokens"])
+
+
+def renumbered(labels: pa.Table, documents: Ints) -> pa.Table:
+    return labels.set_column(0, labels.field(0), pa.array(documents, labels.field(0).type))
+
+
 def documents_of(table: pa.Table) -> list[Document]:
     return list(map(Document, *(column.to_pylist() for column in table.columns)))
 
 
 def stretches_of(table: pa.Table) -> list[Stretch]:
     return list(map(Stretch, *(column.to_pylist() for column in table.columns)))
+
+
+def trimmed(rows: pa.Table) -> pa.Table:
+    """A dictionary would go on holding words that no row has."""
+    for at, field in enumerate(rows.schema):
+        if pa.types.is_dictionary(field.type) and len(rows):
+            column = rows[at].combine_chunks()
+            used = column.indices.dictionary_encode()
+            words = column.dictionary.take(used.dictionary)
+            rows = rows.set_column(at, field, pa.DictionaryArray.from_arrays(used.indices, words))
+    return rows

@@ -16,11 +16,16 @@ from setphrase.core.files import checksum, sync
 from setphrase.core.paths import Location, mapped
 from setphrase.corpus.store.index import Index
 from setphrase.corpus.store.manifest import Segment, file_of
-from setphrase.corpus.store.schemas import SCHEMAS, Stretch, table_of
+from setphrase.corpus.store.schemas import SCHEMAS, Stretch, table_of, trimmed
 
 _OPTIONS = {"use_dictionary": False, "compression": "lz4"}
-
-
+_TOKEN_OPTIONS = {
+    "use_dictionary": ["word", "lemma", "pos", "head", "relation"],
+    "column_encoding": dict.fromkeys(["document", "number", "start", "end"], "DELTA_BINARY_PACKED"),
+    "compression": "zstd",
+    "dictionary_pagesize_limit": 2**30,
+    "write_batch_size": 2**14,
+}
 _PAIR_OPTIONS = {
     "use_dictionary": ["first", "second"],
     "column_encoding": {"count": "DELTA_BINARY_PACKED", "weight_2520": "DELTA_BINARY_PACKED"},
@@ -73,7 +78,7 @@ class Staging:
 
     def write(self, table: str, name: str, parts: Iterable[pa.Table]) -> int:
         """Returns the number of rows."""
-        options, rows = _PAIR_OPTIONS if table == "pairs" else _OPTIONS, 0
+        options, rows = {"pairs": _PAIR_OPTIONS, "tokens": _TOKEN_OPTIONS}.get(table, _OPTIONS), 0
         with (
             self.create(table, name) as sink,
             pq.ParquetWriter(sink, SCHEMAS[table], write_statistics=False, **options) as writer,
@@ -82,6 +87,10 @@ class Staging:
                 writer.write_table(part, row_group_size=2**22)
                 rows += len(part)
         return rows
+
+    def write_labels(self, table: str, name: str, rows: pa.Table) -> None:
+        """With one dictionary for a column, which holds no word of a text that has left."""
+        self.write(table, name, [trimmed(rows.unify_dictionaries())] if len(rows) else [])
 
     def write_segment(self, name: str, index: Index, stretches: list[Stretch]) -> Segment:
         """All but its documents."""

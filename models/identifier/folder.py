@@ -43,19 +43,26 @@ def lemmas_in(tables: Mapping[str, Any]) -> Lemmas:
     return Lemmas(*(unpack_pairs(tables[name]) for name in names if name in tables))
 
 
+def _shipped(language: str, *names: str) -> list[np.ndarray[Any, Any]]:
+    """Arrays of the shipped phrasicon. Empty for a language other than English."""
+    with np.load(SHIPPED_MODEL / TABLES) as tables:
+        return [tables[f"phrasicon_{name}"] if language == "en" else pack([]) for name in names]
+
+
 @cache
 def shipped_glosses(language: str) -> dict[str, tuple[str | None, str]]:
-    """By citation form in lower case, the function and meaning in the shipped phrasicon."""
-    with np.load(SHIPPED_MODEL / TABLES) as tables:
-        names = (
-            ("citations", "functions", "meanings")
-            if language == "en" and "phrasicon_kinds" in tables
-            else ()
-        )
-        rows = zip(*(unpack(tables[f"phrasicon_{name}"]) for name in names), strict=True)
+    """By citation form in lower case, the function and meaning."""
+    rows = zip(*map(unpack, _shipped(language, "citations", "functions", "meanings")), strict=True)
     return {
         cited.lower(): (function or None, meaning) for cited, function, meaning in rows if meaning
     }
+
+
+@cache
+def shipped_word_tags(language: str) -> dict[str, int]:
+    """Each word's commonest part of speech, unless that is a noun."""
+    words, tags = _shipped(language, "tagged_words", "word_tags")
+    return dict(zip(unpack(words), tags.tolist(), strict=True))
 
 
 @cache

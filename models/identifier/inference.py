@@ -21,6 +21,8 @@ from setphrase.models.identifier.tags import TAGS
 # The graphs cost the square of a sentence's length, so longer ones are labelled in parts.
 MAX_SENTENCE_TOKENS = 150
 _BATCH_TOKENS = 1024
+# Training shows the scorer few literal uses, so its odds are scaled. Chosen on MAGPIE's dev set.
+_ODDS = 0.37
 # Of a token's state for the candidate scorer: its own, then its sentence's.
 TOKEN_DIMENSIONS, STATE_DIMENSIONS = 48, 80
 
@@ -106,7 +108,14 @@ def candidate_scores(
         return np.empty(0, np.float32)
     own = scorer_inputs(candidates, phrasicon.facts, outputs.heads, features.associations, offsets)
     scores: Floats = scorer({"states": outputs.states, **own._asdict()})[0]
-    return scores
+    scores = _ODDS * scores / (_ODDS * scores + 1 - scores)
+    # A sentence that is only a written entry and a mark gives no context, so its prior stands.
+    ends = np.searchsorted(offsets, candidates.starts, "right")
+    sizes = np.bitwise_count(candidates.member_bits)
+    is_alone = (sizes > 2) & (sizes + 1 >= offsets[ends] - offsets[ends - 1])
+    is_alone &= (offsets[ends - 1] == candidates.starts) & (candidates.variations == 0)
+    is_alone &= phrasicon.is_written[candidates.entries]
+    return np.maximum(scores, is_alone * phrasicon.priors[candidates.entries])
 
 
 def find_expressions(

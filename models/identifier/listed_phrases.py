@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from setphrase.core.arrays import Ints
 from setphrase.corpus.documents import CorpusPhrase, ListedPhrase
 from setphrase.corpus.function_words import POSSESSIVES
-from setphrase.corpus.kinds import VERBAL_KINDS
+from setphrase.corpus.kinds import KINDS, VERBAL_KINDS
 from setphrase.corpus.matching import variation as v
 from setphrase.corpus.matching.matcher import Matcher
 from setphrase.corpus.matching.trie import places_of
@@ -25,13 +25,19 @@ _DOUBTFUL = v.LOOSE | v.NO_VERB
 _UNBROKEN = v.INFLECTED | v.HYPHENATED | v.OBJECT_DROPPED | v.NO_VERB
 
 
+def _is_sure(variation: int) -> bool:
+    return not variation & _DOUBTFUL or not variation & ~_UNBROKEN
+
+
 def _matched_as(entry: ListedPhrase, lemmas: Lemmas) -> tuple[list[str], int]:
     """Its wordings, and the variation that it is allowed."""
     wordings, allowed = wordings_of(entry.phrase), v.HYPHENATED | v.OBJECT_DROPPED | _DOUBTFUL
     is_verb = wordings[0].partition(" ")[0].lower() in lemmas.base_verbs
     if entry.kind not in INVARIANT_KINDS:
         allowed |= v.INFLECTED
-    if entry.kind in VERBAL_KINDS or (is_verb and entry.kind in (None, "collocation")):
+    if entry.kind in VERBAL_KINDS or (
+        is_verb and (entry.kind == "collocation" or entry.kind not in KINDS)
+    ):
         wordings = [short if " " in (short := without_edge_objects(w)) else w for w in wordings]
         allowed |= _VERBAL | v.OBJECT_ADDED * (
             entry.kind not in ("prepositional-verb", "collocation")
@@ -56,6 +62,10 @@ class Lexicon:
         for number, start, bits, _, variation in zip(*(c.tolist() for c in uses), strict=True):
             yield number, places_of(start, bits), variation
 
+    def sure_matches(self, tokens: Tokens, pos: Ints) -> list[list[int]]:
+        """The members of the uses that need no model's word for them."""
+        return [members for _, members, way in self.matches(tokens, pos) if _is_sure(way)]
+
     def overrule(self, findings: list[Finding], tokens: Tokens, pos: Ints) -> list[Finding]:
         """Add every use of an accepted entry, and remove every use of a rejected one."""
 
@@ -78,7 +88,7 @@ class Lexicon:
             entry, same = self._entries[number], by_use.get(use := key(members), [])
             if entry.is_rejected:
                 rejected.append(use)
-            elif same or not variation & _DOUBTFUL or not variation & ~_UNBROKEN:
+            elif same or _is_sure(variation):
                 tags = [POS_TAGS[pos[at]] for at in members]
                 kind = entry.kind or (same[0].kind if same else _guess_kind(entry.phrase, tags))
                 by_use[use] = [Finding(members, wordings_of(entry.phrase)[0], kind, 1.0, "lexicon")]

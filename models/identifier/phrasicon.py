@@ -1,5 +1,6 @@
 """A model's dictionary of expressions. Its matches are candidates, which the network judges."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,6 +15,7 @@ from setphrase.corpus.syntax import POS_IDS
 from setphrase.corpus.tokens.batch import Tokens
 from setphrase.models.identifier.gazetteer import match_features
 
+_VARIABLE = re.compile(r" (?:an?|the) |one's|oneself|someone|something")
 _NOUN = POS_IDS["NOUN"]
 _STRONG = np.isin(KINDS, STRONG_KINDS)
 # Of a candidate's features for the tagger: one for strong kinds, and one for weak ones.
@@ -54,6 +56,16 @@ class Phrasicon:
     @cached_property
     def is_written(self) -> Bools:
         return np.array(list(map(bool, self.meanings)), bool)
+
+    @cached_property
+    def cites(self) -> list[bool]:
+        """Whether its spans take its citation form, and not one made from their own words.
+
+        An attested entry stands for all listed phrases with its stems: "use to" for "used to" too.
+        So it is used only where it adds an article or a placeholder.
+        """
+        pairs = zip(self.meanings, self.citations, strict=True)
+        return [bool(meaning or _VARIABLE.search(cited)) for meaning, cited in pairs]
 
     def features(self, candidates: Candidates, tokens: int) -> Floats:
         """For each token, role and channel, the highest prior of a candidate."""

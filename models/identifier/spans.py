@@ -1,5 +1,6 @@
 """The record that every interface gives, and found expressions as its spans."""
 
+from collections.abc import Collection
 from itertools import pairwise
 from typing import NamedTuple, TypedDict
 
@@ -55,6 +56,11 @@ class Marked(NamedTuple):
     words: str
 
 
+def is_unit(span: Span, kinds: Collection[str]) -> bool:
+    """Whether its words are joined into one token. By default, all but the model's bundles are."""
+    return span["kind"] in kinds if kinds else (span["kind"], span["source"]) != ("bundle", "model")
+
+
 def with_frames(
     found: Found, frames: Ints, threshold: float, knowledge: Knowledge
 ) -> tuple[Found, int]:
@@ -94,7 +100,9 @@ def findings_of(
     found: Found, frames: int, tokens: Tokens, pos: Ints, knowledge: Knowledge
 ) -> list[Finding]:
     members, form_ids = found.members.tolist(), tokens.form_ids[found.members].tolist()
-    tags, phrasicon, findings = pos[found.members].tolist(), knowledge.phrasicon, []
+    tags, phrasicon = pos[found.members].tolist(), knowledge.phrasicon
+    findings: list[Finding] = []
+    unframed = len(found.kinds) - frames
     for (first, last), number, score, entry in zip(
         pairwise(found.member_offsets.tolist()),
         found.kinds.tolist(),
@@ -105,7 +113,7 @@ def findings_of(
         kind, own, function = KINDS[number], members[first:last], None
         if phrasicon and entry >= 0:
             function = phrasicon.functions[entry] or None
-        if phrasicon and entry >= 0 and len(findings) < len(found.kinds) - frames:
+        if entry >= 0 and phrasicon and phrasicon.cites[entry] and len(findings) < unframed:
             phrase = phrasicon.citations[entry]
         else:
             texts = tokens.forms if kind == "name" else tokens.folded

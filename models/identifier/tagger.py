@@ -2,7 +2,7 @@
 
 import warnings
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from itertools import pairwise
@@ -16,8 +16,10 @@ from setphrase.corpus.documents import (
     CorpusPhrase,
     Document,
     ListedPhrase,
+    checked_text,
     in_batches,
 )
+from setphrase.corpus.kinds import kinds_with
 from setphrase.corpus.tokens.batch import Tokens
 from setphrase.corpus.tokens.tokeniser import tokenise
 from setphrase.models.identifier.decoder import DEFAULT_THRESHOLD
@@ -32,10 +34,12 @@ from setphrase.models.identifier.inference import (
 )
 from setphrase.models.identifier.listed_phrases import CorpusPhrases, Lexicon
 from setphrase.models.identifier.model import Model
+from setphrase.models.identifier.parsing import Parse
 from setphrase.models.identifier.spans import (
     LabelledDocument,
     Marked,
     findings_of,
+    is_unit,
     marks_of,
     with_frames,
 )
@@ -48,10 +52,6 @@ _COMMON_WORDS, _COMMON_SHARE, _WORDS_TO_JUDGE = 5000, 0.35, 6
 Mapper = Callable[..., Iterable[Any]]
 
 
-class TextTypeError(SetphraseError, TypeError):
-    pass
-
-
 class LanguageWarning(UserWarning):
     pass
 
@@ -62,6 +62,7 @@ class Labelled(NamedTuple):
     # For each document, in order of their starts.
     marks: list[list[Marked]]
     model: str
+    parses: list[Parse]
 
     def records(self) -> list[LabelledDocument]:
         return [
@@ -69,18 +70,13 @@ class Labelled(NamedTuple):
             for d, marks in zip(self.documents, self.marks, strict=True)
         ]
 
-    def joined_sentences(self) -> list[list[str]]:
+    def joined_sentences(self, kinds: Collection[str] = ()) -> list[list[str]]:
         """Tokens, with each phrase's joined by underscores where its first word stood.
 
-        Of phrases that share a word the longest is joined, and the model's bundles never are.
+        Of phrases that share a word the longest is joined.
         """
         words = [self.tokens.forms[form] for form in self.tokens.form_ids.tolist()]
-        marks = [
-            m
-            for marks in self.marks
-            for m in marks
-            if (m.span["kind"], m.span["source"]) != ("bundle", "model")
-        ]
+        marks = [m for marks in self.marks for m in marks if is_unit(m.span, kinds)]
         taken: set[int] = set()
         for members in sorted((mark.members for mark in marks), key=len, reverse=True):
             if taken.isdisjoint(members):
@@ -107,6 +103,7 @@ class Tagger:
             raise SetphraseError(f"A threshold is from {_MIN_THRESHOLD} to 1, not {threshold}.")
         self.model, self.threshold = model, threshold
         self._arguments = model, threshold, lexicon, phrases
+        self.kinds = kinds_with(entry.kind for entry in lexicon)
         self._network = onnx_network(model.network)
         self.scorer = onnx_network(model.scorer) if model.scorer else None
         lemmas, language = model.knowledge.lemmas, model.knowledge.language
@@ -125,14 +122,14 @@ class Tagger:
         Tagger.__init__(self, *arguments)
 
     def label(self, text: str, id: str | None = None) -> LabelledDocument:
-        return self.label_batch([Document(id, _checked(text))]).records()[0]
+        return self.label_batch([Document(id, checked_text(text))]).records()[0]
 
     def label_many(self, texts: Iterable[str], *, threads: int = 1) -> Iterator[LabelledDocument]:
         """Lazily and in order; many times as fast as `label` on each of many short texts."""
         if isinstance(texts, str):
             raise TypeError("label_many takes several texts. For one, use label.")
         for batch in self.label_documents(
-            (Document(None, _checked(text)) for text in texts), threads
+            (Document(None, checked_text(text)) for text in texts), threads
         ):
             yield from batch.records()
 
@@ -152,24 +149,32 @@ class Tagger:
 
     def label_batch(self, documents: Sequence[Document], each: Mapper = map) -> Labelled:
         tokens = tokenise(documents, self.model.knowledge.language)
-        return Labelled(documents, tokens, self.mark(tokens, each), self.model.version)
+        marks, parses = self._mark_and_parse(tokens, each)
+        return Labelled(documents, tokens, marks, self.model.version, parses)
 
     def mark(self, tokens: Tokens, each: Mapper = map) -> list[list[Marked]]:
         """The spans of each document."""
+        return self._mark_and_parse(tokens, each)[0]
+
+    def _mark_and_parse(
+        self, tokens: Tokens, each: Mapper
+    ) -> tuple[list[list[Marked]], list[Parse]]:
+        parses = []
         document_starts = tokens.sentence_offsets[tokens.document_offsets]
         marks: list[list[Marked]] = [[] for _ in document_starts[1:]]
-        for found in each(self._identify, _slices(cut_long_sentences(tokens))):
+        for found, parse in each(self._identify, _slices(cut_long_sentences(tokens))):
+            parses.append(parse)
             owners = np.searchsorted(document_starts, [mark.members[0] for mark in found], "right")
             for owner, mark in zip(owners.tolist(), found, strict=True):
                 marks[owner - 1].append(mark)
-        return marks
+        return marks, parses
 
     def run_network(self, tokens: Tokens) -> tuple[Inputs, Outputs]:
         inputs = self.model.knowledge.inputs(tokens)
         self._check_language(tokens, inputs.features.words)
         return inputs, run_network(self._network, inputs.features, tokens.sentence_offsets)
 
-    def _identify(self, part: tuple[int, Tokens]) -> list[Marked]:
+    def _identify(self, part: tuple[int, Tokens]) -> tuple[list[Marked], Parse]:
         base, tokens = part
         knowledge, offsets = self.model.knowledge, tokens.sentence_offsets
         inputs, outputs = self.run_network(tokens)
@@ -185,7 +190,7 @@ class Tagger:
             findings = self._corpus.supplement(findings, tokens, outputs.pos)
         if self._lexicon:
             findings = self._lexicon.overrule(findings, tokens, outputs.pos)
-        return marks_of(findings, tokens, base)
+        return marks_of(findings, tokens, base), Parse.of(outputs, offsets)
 
     def _check_language(self, tokens: Tokens, word_ids: Ints) -> None:
         # Capitalised words may be names, which no vocabulary holds.
@@ -201,15 +206,6 @@ class Tagger:
                 LanguageWarning,
                 stacklevel=1,
             )
-
-
-def _checked(text: object) -> str:
-    if not isinstance(text, str):
-        raise TextTypeError(
-            f"A text must be a string, and {text!r:.40} is not. "
-            "In a DataFrame, fill missing values first: column.fillna('')."
-        )
-    return text
 
 
 def _slices(tokens: Tokens) -> Iterator[tuple[int, Tokens]]:

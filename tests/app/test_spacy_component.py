@@ -46,3 +46,11 @@ def test_its_entry_point_serves_several_processes():
     )
     result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert result.stdout == "{'give up'}\n", result.stderr
+
+
+def test_unbroken_expressions_merge_into_tokens():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("setphrase", config={"merge": ["compound", "phrasal-verb"]})
+    doc = nlp("Of course the red tape held us back.")
+    assert [token.text for token in doc][:5] == ["Of", "course", "the", "red tape", "held"]
+    assert "red tape" in [span.text for span in doc.spans["setphrase"]]

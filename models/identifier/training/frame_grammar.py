@@ -6,22 +6,14 @@
 
 import re
 from collections import defaultdict
-from typing import NamedTuple
 
 import numpy as np
 
 from setphrase.core.errors import SetphraseError
+from setphrase.corpus.automata import Fragment, PositionAutomaton, either
 from setphrase.corpus.morphology import Lemmas
 from setphrase.corpus.patterns import Choice, Pattern, parse
 from setphrase.models.identifier.frames import SentenceFrames
-
-
-class _Part(NamedTuple):
-    """Glushkov's construction: the positions at which a pattern can begin and end."""
-
-    first: frozenset[int]
-    last: frozenset[int]
-    is_optional: bool
 
 
 def _items(pattern: Pattern) -> Pattern:
@@ -30,52 +22,37 @@ def _items(pattern: Pattern) -> Pattern:
     ]
 
 
-class _Compiler:
-    def __init__(self, names: dict[str, Pattern], lemmas: Lemmas) -> None:
-        self._names, self._lemmas = names, lemmas
-        # For each position, the stems that it accepts and the positions that may come next.
-        self.stems: list[set[str]] = []
-        self.following: list[set[int]] = []
+class _Compiler(PositionAutomaton[list[str]]):
+    """A position accepts some stems."""
 
-    def _choice(self, choice: Choice) -> _Part:
+    def __init__(self, names: dict[str, Pattern], lemmas: Lemmas) -> None:
+        super().__init__()
+        self._names, self._lemmas = names, lemmas
+
+    def _choice(self, choice: Choice) -> Fragment:
         parts, words = [], set()
         for option in choice.options:
             match _items(option):
                 case [str(word)] if not word.isupper():
                     words.add(word)
                 case _:
-                    parts.append(self.sequence(option))
+                    parts.append(self.add(option))
         if words:
             # One position for all the single words keeps the automaton small.
-            parts.append(self._position(words))
-        firsts, lasts, optional = zip(*parts, strict=True)
-        return _Part(frozenset().union(*firsts), frozenset().union(*lasts), any(optional))
+            parts.append(self.position(self._lemmas.stems(words)))
+        return either(parts)
 
-    def _position(self, words: set[str]) -> _Part:
-        self.stems.append(set(self._lemmas.stems(words)))
-        self.following.append(set())
-        here = frozenset([len(self.stems) - 1])
-        return _Part(here, here, False)
+    def _item(self, item: str | Choice) -> Fragment:
+        if isinstance(item, Choice):
+            return self._choice(item)
+        if not item.isupper():
+            return self.position(self._lemmas.stems([item]))
+        if item not in self._names:
+            raise SetphraseError(f"The frames use a name {item} that isn't defined.")
+        return self.add(self._names[item])
 
-    def sequence(self, pattern: Pattern) -> _Part:
-        whole = _Part(frozenset(), frozenset(), True)
-        for item in _items(pattern):
-            if isinstance(item, Choice):
-                part = self._choice(item)
-            elif not item.isupper():
-                part = self._position({item})
-            elif item in self._names:
-                part = self.sequence(self._names[item])
-            else:
-                raise SetphraseError(f"The frames use a name {item} that isn't defined.")
-            for position in whole.last:
-                self.following[position] |= part.first
-            whole = _Part(
-                whole.first | part.first if whole.is_optional else whole.first,
-                whole.last | part.last if part.is_optional else part.last,
-                whole.is_optional and part.is_optional,
-            )
-        return whole
+    def add(self, pattern: Pattern) -> Fragment:
+        return self.sequence(map(self._item, _items(pattern)))
 
 
 def compile_frames(grammar: str, lemmas: Lemmas) -> SentenceFrames:
@@ -88,11 +65,11 @@ def compile_frames(grammar: str, lemmas: Lemmas) -> SentenceFrames:
         elif body.strip():
             frames.append(pattern)
     compiler = _Compiler(names, lemmas)
-    parts = list(map(compiler.sequence, frames))
+    parts = list(map(compiler.add, frames))
     finals = {position for part in parts for position in part.last}
 
     positions_of = defaultdict(set)
-    for position, stems in enumerate(compiler.stems):
+    for position, stems in enumerate(compiler.symbols):
         for stem in sorted(stems):
             positions_of[stem].add(position)
     classes: dict[frozenset[int], int] = {frozenset(): 0}

@@ -1,0 +1,1 @@
+"""Queries: phrases, wildcards, citation forms and CQL."""

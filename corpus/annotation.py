@@ -1,0 +1,74 @@
+"""Tokens' lemmas, parts of speech and dependencies, and those that CoNLL input brings."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from setphrase.core.arrays import Ints
+from setphrase.corpus.conll import COLUMNS, Row, parse_conll
+from setphrase.corpus.documents import Document
+from setphrase.corpus.tokens.batch import Tokens, intern
+
+# CoNLL's empty cell, and a head that isn't known.
+EMPTY, NO_HEAD = "_", -1
+LEMMA, UPOS, HEAD, DEPREL = map(COLUMNS.index, ("LEMMA", "UPOS", "HEAD", "DEPREL"))
+
+
+class Layer(NamedTuple):
+    """A string for each token: `values[ids]`."""
+
+    values: Sequence[str]
+    ids: Ints
+
+    def strings(self) -> list[str]:
+        return [self.values[at] for at in self.ids.tolist()]
+
+    def overlaid(self, places: Ints, cells: list[str]) -> "Layer":
+        is_given = np.array([cell != EMPTY for cell in cells], bool)
+        (values, numbers), ids = intern(cells), self.ids.astype(np.int32)
+        ids[places[is_given]] = len(self.values) + numbers[is_given]
+        return Layer([*self.values, *values], ids)
+
+
+class Annotation(NamedTuple):
+    lemmas: Layer
+    tags: Layer
+    # As in CoNLL, a sentence's tokens count from 1, and its root has the head 0.
+    heads: Ints
+    relations: Layer
+
+    @classmethod
+    def blank(cls, size: int) -> "Annotation":
+        empty = Layer([EMPTY], np.zeros(size, np.int32))
+        return cls(empty, empty, np.full(size, NO_HEAD, np.int32), empty)
+
+
+def with_own(annotation: Annotation, documents: Sequence[Document], tokens: Tokens) -> Annotation:
+    """What CoNLL documents have takes the place of what was predicted."""
+    if not (own := list(_own_rows(documents, tokens))):
+        return annotation
+    places, heads = (np.array([entry[at] for entry in own]) for at in (0, 1))
+    lemmas, tags, relations = ([row[at] for _, _, row in own] for at in (LEMMA, UPOS, DEPREL))
+    all_heads = annotation.heads.copy()
+    all_heads[places[heads != NO_HEAD]] = heads[heads != NO_HEAD]
+    return Annotation(
+        annotation.lemmas.overlaid(places, lemmas),
+        annotation.tags.overlaid(places, tags),
+        all_heads,
+        annotation.relations.overlaid(places, relations),
+    )
+
+
+def _own_rows(documents: Sequence[Document], tokens: Tokens) -> Iterator[tuple[int, int, Row]]:
+    """Each token's place, its head among the tokens, and its first word's row."""
+    for document, first in zip(documents, tokens.document_offsets.tolist(), strict=False):
+        sentences = parse_conll(document.conll.split("\n")) if document.conll else ()
+        for number, sentence in enumerate(sentences, first):
+            start, end = tokens.sentence_offsets[number : number + 2].tolist()
+            if len(own := sentence.tokens()) != end - start:
+                own = sentence.tokens(as_written=False)
+            numbers = {row[0]: at for at, (_, rows) in enumerate(own, 1) for row in rows} | {"0": 0}
+            for at, (_, rows) in enumerate(own, start):
+                row = rows[0] + [EMPTY] * len(COLUMNS)
+                yield at, numbers.get(row[HEAD], NO_HEAD), row
