@@ -35,7 +35,8 @@ class TokenTable:
     def _read(self, name: str) -> pa.Array:
         snapshot, segment = self.part.snapshot, self.part.segment
         if segment.tokens:
-            return snapshot.read("tokens", [segment.tokens], [name])[0].combine_chunks()
+            column = snapshot.read("tokens", [segment.tokens], [name])[0]
+            return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
         if name in _PREDICTED:
             raise unlabelled_error(self.part, "lemmas, tags and relations")
         if self._unparsed is None:

@@ -1,6 +1,7 @@
 """`nlp.add_pipe("setphrase")`. spaCy imports this at every start, so it loads little until used."""
 
 from collections.abc import Collection, Iterable, Iterator
+from functools import partial
 from itertools import tee
 from typing import Any
 
@@ -8,7 +9,20 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
 
-_EXTENSIONS = ("phrase", "score", "parts", "source")
+_EXTENSIONS = ("phrase", "score", "parts", "source", "function")
+
+
+def _key(name: str, span: Span) -> str:
+    """spaCy's own key lacks the label, so two spans with the same edges would share a value."""
+    return f"setphrase {name} {span.start_char} {span.end_char} {span.label_}"
+
+
+def _get(name: str, span: Span) -> Any:
+    return span.doc.user_data.get(_key(name, span))
+
+
+def _set(name: str, span: Span, value: Any) -> None:
+    span.doc.user_data[_key(name, span)] = value
 
 
 class Component:
@@ -26,7 +40,7 @@ class Component:
         self._spans_key = spans_key
         for name in _EXTENSIONS:
             if not Span.has_extension(name):
-                Span.set_extension(name, default=None)
+                Span.set_extension(name, getter=partial(_get, name), setter=partial(_set, name))
 
     def __reduce__(self) -> tuple[Any, ...]:
         # For nlp.pipe(n_process=...): each process loads the model for itself.
@@ -48,8 +62,8 @@ class Component:
                     found["start"], found["end"], found["kind"], alignment_mode="expand"
                 )
                 if span is not None:
-                    span._.phrase, span._.score = found["phrase"], found["score"]
-                    span._.parts, span._.source = found["parts"], found["source"]
+                    for name in _EXTENSIONS:
+                        _set(name, span, found.get(name))
                     spans.append(span)
             doc.spans[self._spans_key] = spans
             yield doc

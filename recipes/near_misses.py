@@ -216,8 +216,9 @@ def odds_of(keys: Keys, original: Wording, edited: Wording, edit: Edit, counts) 
     """How much likelier the edit is to be a slip than to be meant. From 1, it is a near miss."""
     length, right = min(len(original), len(edited), 4), counts[original].every
     wrong = counts[edited].every if edit.part == VERB else counts[edited].unbroken
+    least = LEAST_RATIO[ARTICLE if edit.change == ADDED else edit.part]
     # A longer wording is less likely to come about by chance, whether or not the text has it.
-    odds = (right + CREDIT[length]) / (wrong + CHANCE[length]) / LEAST_RATIO[edit.part]
+    odds = (right + CREDIT[length]) / (wrong + CHANCE[length]) / least
     if edit.part in (PREPOSITION, NUMBER) and original[-1] in PREPOSITIONS and len(original) < 4:
         # A last preposition may belong to something else, unless the word seldom lacks it.
         word = next((w for w in original if w not in FUNCTION_WORDS), original[0])

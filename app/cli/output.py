@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from typing import IO, Any
 
@@ -71,13 +71,12 @@ def write_rows(
             stream.write(_aligned(table.select(shown)).encode())
         else:
             if form == "csv":
-                stream.write(_csv([table.schema.names]))
+                stream.write(_csv([map(_guarded, table.schema.names)]))
             for batch in batches:
-                rows = batch.to_pylist()
                 if form == "csv":
-                    stream.write(_csv([map(_flat, row.values()) for row in rows]))
+                    stream.write(_csv(zip(*map(_cells, batch.columns), strict=True)))
                 else:
-                    stream.writelines(orjson.dumps(row) + b"\n" for row in rows)
+                    stream.writelines(orjson.dumps(row) + b"\n" for row in batch.to_pylist())
                 stream.flush()
 
 
@@ -103,11 +102,21 @@ def _aligned(table: Any) -> str:
     return tabulate(rows, table.column_names, **numbers) + "\n"  # type: ignore[arg-type]
 
 
-def _csv(rows: list[Any]) -> bytes:
+def _guarded(cell: Any) -> Any:
     """A spreadsheet would run a cell that looks like a formula, so that gets an apostrophe."""
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
+
+
+def _cells(column: Any) -> Any:
+    if str(column.type) not in ("double", "int64") or column.null_count:
+        return [_guarded(_flat(cell)) for cell in column.to_pylist()]
+    # Numbers repeat, and spelling one out is the slow part.
+    encoded = column.dictionary_encode()
+    texts = list(map(str, encoded.dictionary.to_pylist()))
+    return map(texts.__getitem__, encoded.indices.to_numpy().tolist())
+
+
+def _csv(rows: Iterable[Any]) -> bytes:
     buffer = io.StringIO()
-    csv.writer(buffer, lineterminator="\n").writerows(
-        [f"'{c}" if isinstance(c, str) and c.startswith(_FORMULA_STARTS) else c for c in row]
-        for row in rows
-    )
+    csv.writer(buffer, lineterminator="\n").writerows(rows)
     return buffer.getvalue().encode()

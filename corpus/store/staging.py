@@ -84,7 +84,7 @@ class Staging:
             pq.ParquetWriter(sink, SCHEMAS[table], write_statistics=False, **options) as writer,
         ):
             for part in parts:
-                writer.write_table(part, row_group_size=2**22)
+                writer.write_table(part, row_group_size=2**26 if table == "tokens" else 2**22)
                 rows += len(part)
         return rows
 

@@ -22,6 +22,7 @@ def described(doc):
             "kind": span.label_,
             "score": span._.score,
             "source": "model",
+            "function": span._.function,
         }
         for span in doc.spans["setphrase"]
     ]

@@ -1,5 +1,6 @@
 """The phrasicon's text files, and the shipped model's use of them."""
 
+import re
 from collections import Counter
 
 import numpy as np
@@ -31,7 +32,15 @@ def test_every_entry_matches_its_example_and_is_shipped(labeller):
     )
     matched = {(n - 1, phrasicon.citations[e]) for n, e in zip(owners, found.entries, strict=True)}
     assert [e.pattern for n, e in enumerate(ENTRIES) if (n, e.citation) not in matched] == []
-    assert knowledge.phrasicon.citations[: len(phrasicon.citations)] == phrasicon.citations
+    # An entry that the recipe makes a collocation is cited with its object.
+    shipped, written = (
+        {
+            re.sub(" some(?:one|thing)", "", cited)
+            for cited in np.compress(p.is_written, p.citations)
+        }
+        for p in (knowledge.phrasicon, phrasicon)
+    )
+    assert not shipped ^ written
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,7 @@ def test_a_lexicon_as_spreadsheets_save_it(tmp_path, content):
     ("content", "message"),
     [
         ("phrase,status\nred tape,maybe", r"a\.csv:2: the status 'maybe'"),
-        ("phrase,kind\nred tape,noun", r"a\.csv:2: there is no kind 'noun'"),
+        ("phrase,kind\nred tape,compund", r"a\.csv:2: there is no kind 'compund'"),
         ("term,kind\nred tape,fixed", "none is headed 'phrase'"),
     ],
 )

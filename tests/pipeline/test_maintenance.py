@@ -19,7 +19,15 @@ def answers(path):
     particles = store.embed(method="particles", min_count=1).select(["phrase", "count"])
     sources = setphrase.scan(ROOT / "examples", path).unchanged_files
     tables = oracle.stored_tables(store)
-    return store.phrases(), store.kwic("of"), store.spans(), tables, particles, sources
+    return (
+        store.phrases(),
+        store.kwic("of"),
+        store.sketch("take"),
+        store.spans(),
+        tables,
+        particles,
+        sources,
+    )
 
 
 @pytest.mark.parametrize("table", TABLES)
