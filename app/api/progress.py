@@ -2,6 +2,7 @@
 
 import io
 import sys
+from contextlib import suppress
 from typing import Any
 
 from tqdm import tqdm
@@ -25,7 +26,10 @@ class _Lines(io.StringIO):
     """A log gets a line for each update, and not a bar that is redrawn."""
 
     def write(self, text: str) -> int:
-        return sys.stderr.write(f"{text.strip()}\n") if text.strip() else 0
+        # If this raised, as on a closed pipe, tqdm would keep its lock and hang other threads.
+        with suppress(OSError):
+            return sys.stderr.write(f"{text.strip()}\n") if text.strip() else 0
+        return 0
 
 
 def progress_bar(title: str, total: float | None, unit: str, *, show: bool) -> "tqdm[Any]":

@@ -1,6 +1,8 @@
 """Interruptions, closed pipes, damage and input past the limits."""
 
 import gzip
+import io
+import os
 import resource
 import signal
 import subprocess
@@ -12,6 +14,7 @@ from broker import eventually
 from files import COMMAND, ROOT, run, write_jsonl
 
 import setphrase
+from setphrase.api.progress import progress_bar
 
 
 @pytest.mark.parametrize("workers", [1, 2])
@@ -73,3 +76,12 @@ def test_a_damaged_store_is_a_clear_error(tmp_path, table):
     store = setphrase.Store(tmp_path / "store")
     with pytest.raises(setphrase.SetphraseError, match=f"Can't read .*{table}"):
         store.phrases(min_count=5), store.kwic("of"), store.embed(method="particles")
+
+
+def test_progress_outlives_a_closed_log(monkeypatch):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer, "wb", 0) as pipe:
+        monkeypatch.setattr("sys.stderr", io.TextIOWrapper(pipe, write_through=True))
+        with progress_bar("Counting", 10, "B", show=True) as bar:
+            assert bar.refresh()
