@@ -1,4 +1,4 @@
-"""The text that phrases are drawn from: a store, or one group of its documents."""
+"""The text that phrases are drawn from: a store, or some of its documents."""
 
 from collections.abc import Callable
 from copy import copy
@@ -9,15 +9,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from setphrase.analysis.subcorpus import (
+    Subcorpus,
+    chosen_documents,
+    empty_subcorpus_error,
+    field_values,
+)
 from setphrase.core.arrays import Bools, Ints, even_cuts, lengths_of, offsets_of
 from setphrase.core.communicator import Communicator
-from setphrase.core.errors import SetphraseError
 from setphrase.core.executor import ThreadExecutor
 from setphrase.corpus.store.index import Index
 from setphrase.corpus.store.manifest import Segment
 from setphrase.corpus.store.search import Patterns, Search
 from setphrase.corpus.store.snapshot import Snapshot, summed
-from setphrase.corpus.tokens.spelling import encodable
 
 Result = TypeVar("Result")
 # Shorter documents, such as "thank you", are alike without one being a copy of another.
@@ -45,6 +49,10 @@ class Part:
             self.rows[numbers]
         )
 
+    def values(self, field: str) -> pa.StringArray:
+        """Each document's id, time, group or other field."""
+        return field_values(self.snapshot, self.segment, field).take(self.rows)
+
     def times(self) -> Any:
         """In UTC, as NumPy's; NaT where there is none."""
         times = self.documents(np.arange(len(self.rows)), ["time"])["time"]
@@ -64,19 +72,18 @@ class Corpus:
     """With a communicator, `parts` are this rank's, and every total is that of the whole corpus."""
 
     def __init__(
-        self, snapshot: Snapshot, group: str | None = None, comm: Communicator | None = None
+        self, snapshot: Snapshot, subcorpus: Subcorpus = (), comm: Communicator | None = None
     ) -> None:
         self.snapshot, self.language = snapshot, snapshot.manifest.settings.language
         self.comm = comm = comm or Communicator()
         segments = _own_segments(snapshot.manifest.segments, comm)
         self._hold([(s, snapshot.index(s), np.arange(s.documents)) for s in segments])
-        if group is not None:
-            self._narrow(self.each(lambda part: _in_group(part, group)))
+        if subcorpus:
+            self._narrow(
+                self.each(lambda part: chosen_documents(snapshot, part.segment, subcorpus))
+            )
             if not self.documents:
-                known = ", ".join(map(repr, groups_of(snapshot)[:20])) or "none"
-                raise SetphraseError(
-                    f"{snapshot.path} has no group {group!r}. Its groups: {known}."
-                )
+                raise empty_subcorpus_error(snapshot, subcorpus)
 
     def only(self, chosen: list[Bools]) -> "Corpus":
         """These documents of each part."""
@@ -118,7 +125,7 @@ class Corpus:
         return total
 
     def ngrams(self, min_count: int) -> pa.Table:
-        """At least those that the corpus has this often. A group gets the whole store's counts."""
+        """At least those that it has this often. A subcorpus gets the whole store's counts."""
         manifest, comm = self.snapshot.manifest, self.comm
         if min_count < manifest.settings.ngram_floor or manifest.stale_ngrams:
             # Imported here because Numba takes longer to start than most queries take to answer.
@@ -137,18 +144,6 @@ def _own_segments(segments: list[Segment], comm: Communicator) -> list[Segment]:
     """Consecutive ones, so that the shards hold the documents in order."""
     cuts = even_cuts([segment.words + 1 for segment in segments], comm.world_size)
     return segments[cuts[comm.rank] : cuts[comm.rank + 1]]
-
-
-def groups_of(snapshot: Snapshot) -> list[str]:
-    names = [segment.name for segment in snapshot.manifest.segments]
-    groups = snapshot.read("documents", names, ["group"])["group"]
-    return sorted(groups.drop_null().unique().to_pylist())
-
-
-def _in_group(part: Part, group: str) -> Bools:
-    groups = part.documents(np.arange(len(part.rows)), ["group"])["group"]
-    is_chosen: Bools = pc.equal(groups, encodable(group)).fill_null(False).to_numpy()
-    return is_chosen
 
 
 def _shared_repeats(digests: Ints, comm: Communicator) -> Ints:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from setphrase.analysis.corpus import Corpus, Part
 from setphrase.analysis.search.queries import finder_for, is_plain
@@ -42,3 +43,30 @@ def count_queries(corpus: Corpus, queries: Sequence[str]) -> pa.Table:
 
     totals = sum(corpus.each(tally), np.zeros((2, len(queries)), np.int64))
     return pa.table([list(map(encodable, queries)), *totals], schema=_COUNT_SCHEMA)
+
+
+def count_by_field(corpus: Corpus, queries: Sequence[str], field: str) -> pa.Table:
+    """A row for each query and each value of the field, also where it doesn't occur."""
+    finders = [finder_for(corpus, query, exact=True) for query in queries]
+    own = corpus.each(lambda part: part.values(field))
+    values = pa.chunked_array(own, pa.string()).unique().sort()
+    words, totals = (
+        np.zeros(len(values), np.int64),
+        np.zeros((2, len(queries), len(values)), np.int64),
+    )
+    for part, given in zip(corpus.parts, own, strict=True):
+        places = pc.index_in(given, values).to_numpy()
+        np.add.at(words, places, part.index.document_words())
+        for row, finder in enumerate(finders):
+            documents = finder(part).documents
+            for total, some in zip(totals[:, row], (documents, np.unique(documents)), strict=True):
+                total += np.bincount(places[some], minlength=len(values))
+    columns = [
+        pa.array([encodable(query) for query in queries for _ in words], pa.string()),
+        values.take(np.tile(np.arange(len(values)), len(queries))),
+        totals[0].ravel(),
+        (1e6 * totals[0] / np.maximum(words, 1)).ravel(),
+        totals[1].ravel(),
+        np.tile(words, len(queries)),
+    ]
+    return pa.table(columns, ["phrase", field, "count", "per_million", "documents", "words"])

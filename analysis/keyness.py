@@ -8,6 +8,7 @@ import pyarrow as pa
 from setphrase.analysis.corpus import Corpus
 from setphrase.analysis.phrases.saved import inventory_of
 from setphrase.analysis.phrases.settings import ListSettings
+from setphrase.analysis.subcorpus import Subcorpus
 from setphrase.analysis.uses import Spellings, Spread, find_uses, spread_of
 from setphrase.core.arrays import Floats, Ints
 from setphrase.core.errors import SetphraseError
@@ -26,17 +27,17 @@ def check_comparable(*stores: Snapshot) -> None:
 
 def compare(
     store: Snapshot,
-    group: str | None,
+    subcorpus: Subcorpus,
     vs: Snapshot,
-    vs_group: str | None,
+    vs_subcorpus: Subcorpus,
     min_count: int | None,
     settings: ListSettings,
 ) -> pa.Table:
     """Each phrase of either inventory, counted in both corpora in all of its spellings."""
-    ours, theirs = Corpus(store, group), Corpus(vs, vs_group)
+    ours, theirs = Corpus(store, subcorpus), Corpus(vs, vs_subcorpus)
     inventories = [
         inventory_of(s, min_count, g, settings=settings)
-        for s, g in ((store, group), (vs, vs_group))
+        for s, g in ((store, subcorpus), (vs, vs_subcorpus))
     ]
     rows: dict[str, tuple[str, str, list[str]]] = {}
     owners: dict[str, str] = {}

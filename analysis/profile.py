@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from setphrase.analysis.corpus import Corpus, Part
-from setphrase.analysis.search.matches import text_order
+from setphrase.analysis.search.matches import span_parts, text_order
 from setphrase.analysis.tokens import unlabelled_error
 from setphrase.core.arrays import Ints, concatenated_ranges, distinct_pairs, owners_of
 from setphrase.corpus.kinds import TRAINED_KINDS
@@ -28,7 +28,7 @@ def _covered(documents: Ints, words: Ints, classes: Ints, size: int, width: int)
     return counts.reshape(width, size)
 
 
-def _sums(part: Part, reference: Corpus | None) -> tuple[pa.Table, pa.Table]:
+def _sums(part: Part, by: str | None, reference: Corpus | None) -> tuple[pa.Table, pa.Table]:
     """A row for each document; and each distinct phrase of each group."""
     if not part.segment.spans:
         raise unlabelled_error(part, "spans")
@@ -36,14 +36,12 @@ def _sums(part: Part, reference: Corpus | None) -> tuple[pa.Table, pa.Table]:
     spans = part.spans(["parts", "phrase", "kind", "function"]).combine_chunks()
     is_word = index.tokens >= FIRST_WORD
     documents = owners_of(index.document_offsets)[is_word]
-    places, parts = text_order(documents, index.starts[is_word]), spans["parts"].combine_chunks()
-    owners, holders = pc.list_parent_indices(parts).to_numpy(), spans["document"].to_numpy()
-    bounds = parts.flatten().flatten().to_numpy().reshape(-1, 2).T
-    lows, highs = (np.searchsorted(places, text_order(holders[owners], own)) for own in bounds)
+    owners, lows, highs = span_parts(spans, text_order(documents, index.starts[is_word]))
+    holders = spans["document"].to_numpy()
     words, owners = concatenated_ranges(lows, highs - lows), np.repeat(owners, highs - lows)
     phrases = spans["phrase"].combine_chunks().dictionary_encode()
     typed, types, _ = distinct_pairs(holders, phrases.indices.to_numpy())
-    table = part.documents(np.arange(size), ["id", "group"])
+    groups = part.values(by or "group")
     columns = {
         "words": np.bincount(documents, minlength=size),
         "spans": np.bincount(holders, minlength=size),
@@ -60,8 +58,9 @@ def _sums(part: Part, reference: Corpus | None) -> tuple[pa.Table, pa.Table]:
         columns |= {prefix + name: own for name, own in zip(names, counts, strict=True)}
     if reference:
         columns |= _pair_sums(part, reference)
-    used = pa.table({"group": table["group"].take(typed), "phrase": phrases.dictionary.take(types)})
-    return pa.table({"id": table["id"], "group": table["group"], **columns}), used
+    typed, types = (own if by else own[:0] for own in (typed, types))
+    used = pa.table({"group": groups.take(typed), "phrase": phrases.dictionary.take(types)})
+    return pa.table({"id": part.values("id"), "group": groups, **columns}), _distinct(used)
 
 
 def _pair_sums(part: Part, reference: Corpus) -> dict[str, Any]:
@@ -85,9 +84,9 @@ def _pair_sums(part: Part, reference: Corpus) -> dict[str, Any]:
     return dict(zip(_PAIR_SUMS, sums, strict=True))
 
 
-def profile(corpus: Corpus, by: str, reference: Corpus | None) -> pa.Table:
-    """A row for each document, or for each group with its documents pooled."""
-    found = corpus.each(partial(_sums, reference=reference))
+def profile(corpus: Corpus, by: str | None, reference: Corpus | None) -> pa.Table:
+    """A row for each document, or for each value of a field with its documents pooled."""
+    found = corpus.each(partial(_sums, by=by, reference=reference))
     texts = pa.array([], pa.string())
     empty = pa.table({"id": texts, "group": texts})
     join = partial(pa.concat_tables, promote_options="default")
@@ -106,14 +105,14 @@ def profile(corpus: Corpus, by: str, reference: Corpus | None) -> pa.Table:
         for name in ["words", "spans", "types", *shares, *_PAIR_SUMS]
     }
     keys = {"id": table["id"], "group": table["group"]}
-    if by == "group":
+    if by:
         groups = table["group"].unique().sort()
         owners = pc.index_in(table["group"], groups).to_numpy()
         sums = {name: np.bincount(owners, own).astype(own.dtype) for name, own in sums.items()}
-        used = corpus.comm.all_reduce([_distinct(own) for _, own in found], list)
+        used = corpus.comm.all_reduce([own for _, own in found], list)
         holders = _distinct(join(used))["group"] if used else texts
         sums["types"] = np.bincount(np.asarray(pc.index_in(holders, groups)), minlength=len(groups))
-        keys = {"group": groups, "documents": np.bincount(owners)}
+        keys = {by: groups, "documents": np.bincount(owners)}
     words = np.maximum(sums["words"], 1)
     columns = {name: sums[name] / words for name in shares}
     columns = {

@@ -12,7 +12,7 @@ from setphrase.core.errors import SetphraseError
 from setphrase.corpus.annotation import Annotation
 from setphrase.corpus.store.schemas import tokens_table
 
-_PREDICTED = ("lemma", "pos", "head", "relation")
+_PREDICTED = ("lemma", "pos", "head", "relation", "tag")
 
 
 def unlabelled_error(part: Part, missing: str) -> SetphraseError:

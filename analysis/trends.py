@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from setphrase.analysis.corpus import Corpus, Part
+from setphrase.analysis.subcorpus import Subcorpus
 from setphrase.analysis.uses import Spellings, Uses, find_uses, lines_at, spread_of
 from setphrase.core.arrays import Bools, Ints
 from setphrase.core.errors import SetphraseError
@@ -127,12 +128,12 @@ def find_trends(
     at: datetime | None = None,
     min_documents: int = MIN_DOCUMENTS,
     alpha: float = 0.05,
-    group: str | None = None,
+    subcorpus: Subcorpus = (),
 ) -> pa.Table:
     """Strongest first. The test is on documents, so a text that repeats a phrase counts once."""
     from setphrase.analysis.phrases.inventory import build_inventory
 
-    corpus = Corpus(snapshot, group)
+    corpus = Corpus(snapshot, subcorpus)
     times = corpus.each(lambda part: part.times())
     periods = _periods(corpus, times, window, at, min_documents)
     inventory = build_inventory(corpus.only(periods[0]), min_documents).to_pylist()

@@ -12,7 +12,7 @@ from setphrase.corpus.tokens.batch import Tokens, intern
 
 # CoNLL's empty cell, and a head that isn't known.
 EMPTY, NO_HEAD = "_", -1
-LEMMA, UPOS, HEAD, DEPREL = map(COLUMNS.index, ("LEMMA", "UPOS", "HEAD", "DEPREL"))
+LEMMA, UPOS, XPOS, HEAD, DEPREL = map(COLUMNS.index, ("LEMMA", "UPOS", "XPOS", "HEAD", "DEPREL"))
 
 
 class Layer(NamedTuple):
@@ -20,6 +20,10 @@ class Layer(NamedTuple):
 
     values: Sequence[str]
     ids: Ints
+
+    @classmethod
+    def blank(cls, size: int) -> "Layer":
+        return cls([EMPTY], np.zeros(size, np.int32))
 
     def strings(self) -> list[str]:
         return [self.values[at] for at in self.ids.tolist()]
@@ -37,11 +41,13 @@ class Annotation(NamedTuple):
     # As in CoNLL, a sentence's tokens count from 1, and its root has the head 0.
     heads: Ints
     relations: Layer
+    # In the file's or pipeline's own tag set.
+    own_tags: Layer
 
     @classmethod
     def blank(cls, size: int) -> "Annotation":
-        empty = Layer([EMPTY], np.zeros(size, np.int32))
-        return cls(empty, empty, np.full(size, NO_HEAD, np.int32), empty)
+        empty = Layer.blank(size)
+        return cls(empty, empty, np.full(size, NO_HEAD, np.int32), empty, empty)
 
 
 def with_own(annotation: Annotation, documents: Sequence[Document], tokens: Tokens) -> Annotation:
@@ -49,7 +55,9 @@ def with_own(annotation: Annotation, documents: Sequence[Document], tokens: Toke
     if not (own := list(_own_rows(documents, tokens))):
         return annotation
     places, heads = (np.array([entry[at] for entry in own]) for at in (0, 1))
-    lemmas, tags, relations = ([row[at] for _, _, row in own] for at in (LEMMA, UPOS, DEPREL))
+    lemmas, tags, own_tags, relations = (
+        [row[at] for _, _, row in own] for at in (LEMMA, UPOS, XPOS, DEPREL)
+    )
     all_heads = annotation.heads.copy()
     all_heads[places[heads != NO_HEAD]] = heads[heads != NO_HEAD]
     return Annotation(
@@ -57,6 +65,7 @@ def with_own(annotation: Annotation, documents: Sequence[Document], tokens: Toke
         annotation.tags.overlaid(places, tags),
         all_heads,
         annotation.relations.overlaid(places, relations),
+        annotation.own_tags.overlaid(places, own_tags),
     )
 
 

@@ -19,7 +19,8 @@ SPAN_ATTRIBUTES = ("kind", "phrase", "function")
 _COLUMNS = {
     **dict.fromkeys(["word", "lc"], "word"),
     **dict.fromkeys(["lemma", "lemma_lc"], "lemma"),
-    **dict.fromkeys(["pos", "upos", "tag"], "pos"),
+    **dict.fromkeys(["pos", "upos"], "pos"),
+    **dict.fromkeys(["tag", "xpos"], "tag"),
     **dict.fromkeys(["relation", "deprel"], "relation"),
     **{name: name for name in SPAN_ATTRIBUTES},
 }
@@ -156,7 +157,9 @@ class _Compiler(PositionAutomaton[Condition]):
             )
         column, pattern = _COLUMNS[name.lower()], unify_lookalikes(value[1:-1])
         # Tags are often typed in the other case, and no two differ only in that.
-        ignores_case = "c" in (flags or "") or name.endswith("lc") or column in ("pos", "relation")
+        ignores_case = (
+            "c" in (flags or "") or name.endswith("lc") or column in ("pos", "tag", "relation")
+        )
         if "==" in operator or "l" in (flags or ""):
             pattern = re.escape(re.sub(r"\\(.)", r"\1", pattern))
         comparison = Comparison(column, f"{'(?i)' * ignores_case}^(?:{pattern})$")

@@ -1,6 +1,6 @@
 """What readers give: documents, records that could not become one, and lexicon entries."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from typing import NamedTuple
 
@@ -24,6 +24,8 @@ class Document(NamedTuple):
     group: str | None = None
     # The original lines of a CoNLL-U or cupt document, whose tokens and sentences are kept.
     conll: str | None = None
+    # Its other fields.
+    metadata: Mapping[str, str] | None = None
 
 
 class BadRecord(NamedTuple):

@@ -5,6 +5,7 @@ import pyarrow as pa
 from setphrase.analysis.cache import CacheEntry
 from setphrase.analysis.corpus import Corpus
 from setphrase.analysis.phrases.settings import DEFAULT_SETTINGS, ListSettings
+from setphrase.analysis.subcorpus import Subcorpus
 from setphrase.core.communicator import Communicator
 from setphrase.core.executor import Executor
 from setphrase.corpus.store.snapshot import Snapshot
@@ -24,12 +25,12 @@ def cache_entry(snapshot: Snapshot, key: object = None) -> CacheEntry:
 
 
 def _build(
-    comm: Communicator, job: tuple[Snapshot, int | None, str | None, ListSettings]
+    comm: Communicator, job: tuple[Snapshot, int | None, Subcorpus, ListSettings]
 ) -> pa.Table | None:
     from setphrase.analysis.phrases.inventory import build_inventory
 
-    snapshot, min_count, group, settings = job
-    corpus = Corpus(snapshot, group, comm)
+    snapshot, min_count, subcorpus, settings = job
+    corpus = Corpus(snapshot, subcorpus, comm)
     table = build_inventory(corpus, min_count or default_min_count(corpus.words), settings)
     return None if comm.rank else table
 
@@ -37,12 +38,12 @@ def _build(
 def inventory_of(
     snapshot: Snapshot,
     min_count: int | None = None,
-    group: str | None = None,
+    subcorpus: Subcorpus = (),
     executor: Executor | None = None,
     settings: ListSettings = DEFAULT_SETTINGS,
 ) -> pa.Table:
     """Unsorted, and of every kind. If it has to be made, an executor's ranks share the work."""
-    job = snapshot, min_count, group, settings
+    job = snapshot, min_count, subcorpus, settings
     entry = cache_entry(snapshot, job[1:])
     if (table := entry.load()) is None:
         ranks = executor.run(_build, [job] * executor.size) if executor else []

@@ -1,5 +1,6 @@
 """Runs a CQL query's automaton from every possible start at once, with a bit for each position."""
 
+from collections.abc import Sequence
 from functools import cache, reduce
 
 import numpy as np
@@ -11,25 +12,32 @@ from setphrase.analysis.search.matches import Matches, inside_spans, text_order
 from setphrase.analysis.tokens import TokenTable, unlabelled_error
 from setphrase.core.arrays import Bools, Ints, concatenated_ranges
 from setphrase.core.errors import SetphraseError
+from setphrase.corpus.annotation import EMPTY
 from setphrase.corpus.cql import SPAN_ATTRIBUTES, Comparison, Condition, Query
 from setphrase.corpus.kinds import KINDS
 from setphrase.corpus.syntax import POS_TAGS, RELATIONS
 
 LONGEST_MATCH = 100
+_TAG_SETS, _LISTED = ("pos", "tag"), 100
 # A value outside these would match nothing, and is more likely another tag set's than meant.
-_CLOSED = {"pos": POS_TAGS, "relation": RELATIONS, "kind": KINDS}
+_CLOSED = {"pos": POS_TAGS, "tag": POS_TAGS, "relation": RELATIONS, "kind": KINDS}
 
 
 def check_values(query: Query, parts: list[Part]) -> None:
     for column, pattern in sorted(query.comparisons):
-        known = _CLOSED.get(column)
-        if known and not pc.any(pc.match_substring_regex(pa.array(known), pattern)).as_py():
-            own = (TokenTable(part).fitting(column, pattern) for part in parts if column != "kind")
-            if not any(fits.any() for fits in own):
-                value = pattern.partition("^(?:")[2][:-2]
+        if (known := _CLOSED.get(column)) and not _fits_any(known, pattern):
+            tables = [TokenTable(part) for part in parts if column != "kind"]
+            names = _TAG_SETS if column in _TAG_SETS else [column]
+            own = {v for t in tables for n in names for v in t.column(n).dictionary.to_pylist()}
+            if not _fits_any([*own, *known], pattern):
+                value, choices = pattern.partition("^(?:")[2][:-2], sorted({*own, *known} - {EMPTY})
                 raise SetphraseError(
-                    f"No {column} matches {value!r}. Choose from: {', '.join(sorted(known))}."
+                    f"No {column} matches {value!r}. Choose from: {', '.join(choices[:_LISTED])}."
                 )
+
+
+def _fits_any(values: Sequence[str], pattern: str) -> bool:
+    return bool(pc.any(pc.match_substring_regex(pa.array(values), pattern)).as_py())
 
 
 def _bits(positions: frozenset[int] | set[int]) -> np.uint64:
@@ -91,6 +99,15 @@ def _starts(query: Query, required: list[Bools], numbers: Ints) -> Ints:
 
 def _compared(tokens: TokenTable, comparison: Comparison) -> Bools:
     column, pattern = comparison
+    if column in _TAG_SETS:
+        # CWB calls a corpus's own tags `pos`. Each set stands in where a token lacks the other.
+        is_own = column == "tag" or not _fits_any(POS_TAGS, pattern)
+        first, second = _TAG_SETS[::-1] if is_own else _TAG_SETS
+        fits, lacks = tokens.fitting(first, pattern), tokens.fitting(first, f"^{EMPTY}$")
+        if not lacks.any():
+            return fits[tokens[first]]
+        others = tokens.fitting(second, pattern)[tokens[second]]
+        return np.where(lacks[tokens[first]], others, fits[tokens[first]])
     if column not in SPAN_ATTRIBUTES:
         return tokens.fitting(column, pattern)[tokens[column]]
     if not tokens.part.segment.spans:

@@ -49,13 +49,17 @@ def text_order(documents: Ints, characters: Ints) -> Ints:
     return documents.astype(np.int64) << 32 | characters
 
 
+def span_parts(spans: pa.Table, places: Ints) -> tuple[Ints, Ints, Ints]:
+    """For each unbroken part of a span: the span, and the range of sorted places that it holds."""
+    parts = spans["parts"].combine_chunks()
+    owners = pc.list_parent_indices(parts).to_numpy()
+    documents, bounds = spans["document"].to_numpy()[owners], parts.flatten().flatten().to_numpy()
+    lows, highs = (np.searchsorted(places, text_order(documents, bounds[at::2])) for at in (0, 1))
+    return owners, lows, highs
+
+
 def inside_spans(spans: pa.Table, places: Ints) -> Bools:
     """For sorted places in `text_order`, whether each is in one of the spans and not in its gap."""
-    parts = spans["parts"].combine_chunks()
-    documents = spans["document"].to_numpy()[pc.list_parent_indices(parts).to_numpy()]
-    bounds = parts.flatten().flatten().to_numpy().reshape(-1, 2).T
-    opened, closed = (
-        np.bincount(np.searchsorted(places, text_order(documents, own)), minlength=len(places) + 1)
-        for own in bounds
-    )
+    _, *bounds = span_parts(spans, places)
+    opened, closed = (np.bincount(own, minlength=len(places) + 1) for own in bounds)
     return (opened - closed).cumsum()[:-1] > 0

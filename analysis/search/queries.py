@@ -93,14 +93,12 @@ def only_marked(finder: Finder) -> Finder:
             raise unlabelled_error(part, "spans")
         matches, spans = finder(part), part.spans(["start", "end", "parts"])
         documents, starts, ends = (spans[name].to_numpy() for name in ("document", "start", "end"))
-        order = np.argsort(text_order(documents, starts), kind="stable")
+        order = np.argsort(openings := text_order(documents, starts), kind="stable")
         reach = np.append(-1, np.maximum.accumulate(text_order(documents, ends)[order]))
         # A span may leave out a match's leading article, so its first word needn't be the same.
         seconds = part.index.starts[np.minimum(matches.firsts + 1, matches.lasts)]
         begins = np.where(_is_article(part, matches), seconds, matches.starts)
-        begun = np.searchsorted(
-            text_order(documents, starts)[order], text_order(matches.documents, begins), "right"
-        )
+        begun = np.searchsorted(openings[order], text_order(matches.documents, begins), "right")
         is_marked = reach[begun] >= text_order(matches.documents, matches.ends)
         for edges in (begins, matches.ends - 1):
             places, owners = np.unique(text_order(matches.documents, edges), return_inverse=True)

@@ -7,6 +7,7 @@ import pyarrow as pa
 from setphrase.analysis.corpus import Corpus
 from setphrase.analysis.phrases.saved import inventory_of
 from setphrase.analysis.phrases.settings import DEFAULT_SETTINGS, ListSettings
+from setphrase.analysis.subcorpus import Subcorpus
 from setphrase.core.communicator import Communicator
 from setphrase.core.errors import SetphraseError
 from setphrase.core.executor import Executor, ThreadExecutor, usable_cores
@@ -46,12 +47,12 @@ def inventory_on(
     address: str | None,
     snapshot: Snapshot,
     min_count: int | None = None,
-    group: str | None = None,
+    subcorpus: Subcorpus = (),
     settings: ListSettings = DEFAULT_SETTINGS,
 ) -> pa.Table:
     with executor_for(snapshot, workers, address) as executor:
         return inventory_of(
-            snapshot, min_count, group, executor if executor.is_remote else None, settings
+            snapshot, min_count, subcorpus, executor if executor.is_remote else None, settings
         )
 
 
@@ -59,13 +60,13 @@ def answer_on(
     workers: int | None,
     address: str | None,
     snapshot: Snapshot,
-    group: str | None,
+    subcorpus: Subcorpus,
     ask: Callable[[Corpus], pa.Table],
 ) -> pa.Table:
     """On Ray, each actor has a shard of the corpus. Otherwise threads share its segments."""
 
     def answer(comm: Communicator, _: None) -> pa.Table | None:
-        table = ask(Corpus(snapshot, group, comm))
+        table = ask(Corpus(snapshot, subcorpus, comm))
         return None if comm.rank else table
 
     with executor_for(snapshot, workers, address) as executor:

@@ -12,7 +12,7 @@ from setphrase.analysis.bundles import Thresholds, compare_bundles, list_bundles
 from setphrase.analysis.collocates import MAX_COLLOCATE_WINDOW, SIDES, collocates
 from setphrase.analysis.concordance import MAX_CONTEXT, ORDERS, concordance
 from setphrase.analysis.corpus import Corpus
-from setphrase.analysis.frequencies import count_queries
+from setphrase.analysis.frequencies import count_by_field, count_queries
 from setphrase.analysis.keyness import check_comparable, compare
 from setphrase.analysis.phrases.saved import default_min_count
 from setphrase.analysis.phrases.selection import Selection, with_decisions, with_glosses
@@ -20,6 +20,7 @@ from setphrase.analysis.phrases.settings import list_settings
 from setphrase.analysis.profile import profile
 from setphrase.analysis.search.queries import finder_for, only_marked
 from setphrase.analysis.sketch import word_sketch
+from setphrase.analysis.subcorpus import Subcorpus, Where, check_field, list_fields, subcorpus_of
 from setphrase.analysis.trends import MIN_DOCUMENTS, find_trends
 from setphrase.api.executors import answer_on, inventory_on
 from setphrase.api.ranking import limit_of, ranked
@@ -37,7 +38,10 @@ from setphrase.corpus.tokens.spelling import encodable
 
 
 class Store:
-    """A scanned corpus. Each answer is an Arrow table, from the latest commit."""
+    """A scanned corpus. Each answer is an Arrow table, from the latest commit.
+
+    `group` and `where` narrow a question to some documents: where="level=B2", or {"level": "B2"}.
+    """
 
     def __init__(self, path: PathLike) -> None:
         self.path = locate(path)
@@ -46,10 +50,31 @@ class Store:
     def __repr__(self) -> str:
         return f"Store({str(self.path)!r})"
 
-    def count(self, *phrases: str | Iterable[str], group: str | None = None) -> pa.Table:
-        """The exact frequency and range of each query: a phrase, a citation form or CQL."""
+    def count(
+        self,
+        *phrases: str | Iterable[str],
+        by: str | None = None,
+        group: str | None = None,
+        where: Where = None,
+    ) -> pa.Table:
+        """The exact frequency and range of each query: a phrase, a citation form or CQL.
+
+        by: a field, such as "group", for each of whose values it is counted.
+        """
         flat = [p for given in phrases for p in ([given] if isinstance(given, str) else given)]
-        return query(self.path, lambda snapshot: count_queries(Corpus(snapshot, group), flat))
+
+        def ask(snapshot: Snapshot) -> pa.Table:
+            corpus = Corpus(snapshot, subcorpus_of(group, where))
+            if by is None:
+                return count_queries(corpus, flat)
+            check_field(snapshot, by)
+            return count_by_field(corpus, flat, by)
+
+        return query(self.path, ask)
+
+    def fields(self) -> pa.Table:
+        """Each value of the group and of every other field, with its documents and words."""
+        return query(self.path, list_fields)
 
     def phrases(
         self,
@@ -58,8 +83,10 @@ class Store:
         min_count: int | None = None,
         sort: str | None = None,
         group: str | None = None,
+        where: Where = None,
         vs: "Store | PathLike | None" = None,
         vs_group: str | None = None,
+        vs_where: Where = None,
         lexicon: PathLike | None = None,
         settings: Mapping[str, Any] | None = None,
         workers: int | None = None,
@@ -68,8 +95,7 @@ class Store:
     ) -> pa.Table:
         """The corpus's phrases, best first, or those that set it apart from another.
 
-        group: only the documents of this group.
-        vs, vs_group: compare with another store, another group, or a group of another store.
+        vs, vs_group, vs_where: compare with another store, or with some documents of either.
         lexicon: leave out what it rejects, and take its kinds.
         settings: other values for the fields of `ListSettings`.
         workers, address: where the list is made if the store doesn't have it yet; as for `scan`.
@@ -82,14 +108,15 @@ class Store:
         )
         if min_count is not None and min_count < 1:
             raise SetphraseError("The minimum count is at least 1.")
-        if vs is None and vs_group is None:
+        ours, theirs = subcorpus_of(group, where), subcorpus_of(vs_group, vs_where)
+        if vs is None and not theirs:
             table = query(
-                self.path, lambda s: inventory_on(workers, address, s, min_count, group, own)
+                self.path, lambda s: inventory_on(workers, address, s, min_count, ours, own)
             )
             table, sort = table.drop_columns("spellings"), sort or "salience"
         else:
             table = self._compared(
-                group, vs, vs_group, lambda a, b: compare(a, group, b, vs_group, min_count, own)
+                ours, vs, theirs, lambda a, b: compare(a, ours, b, theirs, min_count, own)
             )
             sort = sort or "g2"
         if lexicon:
@@ -104,15 +131,17 @@ class Store:
         per_million: float = 40,
         min_documents: int = 5,
         group: str | None = None,
+        where: Where = None,
         vs: "Store | PathLike | None" = None,
         vs_group: str | None = None,
+        vs_where: Where = None,
         merge: bool = False,
         top: int | None = None,
         sort: str | None = None,
     ) -> pa.Table:
         """The classic list of lexical bundles: every `length` words above both thresholds.
 
-        vs, vs_group: as for `phrases`.
+        vs, vs_group, vs_where: as for `phrases`.
         merge: join bundles that overlap in most of their uses.
         """
         if not 2 <= length <= MAX_PHRASE_WORDS or not 0 <= per_million <= 1e6:
@@ -121,24 +150,25 @@ class Store:
                 "and occurs 0 to 1,000,000 times per million."
             )
         thresholds = Thresholds(length, per_million, min_documents, merge)
-        if vs is None and vs_group is None:
-            table = query(self.path, lambda s: list_bundles(Corpus(s, group), thresholds))
+        ours, theirs = subcorpus_of(group, where), subcorpus_of(vs_group, vs_where)
+        if vs is None and not theirs:
+            table = query(self.path, lambda s: list_bundles(Corpus(s, ours), thresholds))
             return ranked(table, sort or "count", top)
 
-        def contrast(ours: Snapshot, theirs: Snapshot) -> pa.Table:
-            return compare_bundles(Corpus(ours, group), Corpus(theirs, vs_group), thresholds)
+        def contrast(own: Snapshot, other: Snapshot) -> pa.Table:
+            return compare_bundles(Corpus(own, ours), Corpus(other, theirs), thresholds)
 
-        return ranked(self._compared(group, vs, vs_group, contrast), sort or "g2", top)
+        return ranked(self._compared(ours, vs, theirs, contrast), sort or "g2", top)
 
     def _compared(
         self,
-        group: str | None,
+        subcorpus: Subcorpus,
         vs: "Store | PathLike | None",
-        vs_group: str | None,
+        vs_subcorpus: Subcorpus,
         ask: Callable[[Snapshot, Snapshot], pa.Table],
     ) -> pa.Table:
         other = vs.path if isinstance(vs, Store) else locate(vs or self.path)
-        if other == self.path and group is None and vs_group is not None:
+        if other == self.path and vs_subcorpus and not subcorpus:
             raise SetphraseError("To compare two groups of a store, name both.")
         check_comparable(Snapshot.latest(self.path), Snapshot.latest(other))
         return query(self.path, lambda ours: query(other, lambda theirs: ask(ours, theirs)))
@@ -149,13 +179,14 @@ class Store:
         *,
         min_count: int | None = None,
         group: str | None = None,
+        where: Where = None,
         settings: Mapping[str, Any] | None = None,
     ) -> pa.Table:
         """Why `phrases` does or doesn't list it: a row for each test."""
         from setphrase.analysis.phrases.explanation import explain
 
         def ask(snapshot: Snapshot) -> pa.Table:
-            corpus = Corpus(snapshot, group)
+            corpus = Corpus(snapshot, subcorpus_of(group, where))
             least = min_count or default_min_count(corpus.words)
             return explain(corpus, phrase, least, list_settings(settings))
 
@@ -169,6 +200,7 @@ class Store:
         edges: bool = False,
         fillers: int | None = 10,
         group: str | None = None,
+        where: Where = None,
         top: int | None = None,
         sort: str = "count",
         workers: int | None = None,
@@ -191,7 +223,11 @@ class Store:
             )
 
         return ranked(
-            query(self.path, lambda s: answer_on(workers, address, s, group, ask)), sort, top
+            query(
+                self.path, lambda s: answer_on(workers, address, s, subcorpus_of(group, where), ask)
+            ),
+            sort,
+            top,
         )
 
     def sketch(
@@ -203,6 +239,7 @@ class Store:
         min_count: int = 1,
         top: int | None = 25,
         group: str | None = None,
+        where: Where = None,
         workers: int | None = None,
         address: str | None = None,
     ) -> pa.Table:
@@ -217,7 +254,9 @@ class Store:
         ask = partial(
             word_sketch, lemma=lemma, pos=pos, vs=vs, min_count=min_count, top=limit_of(top)
         )
-        return query(self.path, lambda s: answer_on(workers, address, s, group, ask))
+        return query(
+            self.path, lambda s: answer_on(workers, address, s, subcorpus_of(group, where), ask)
+        )
 
     def profile(
         self,
@@ -225,22 +264,24 @@ class Store:
         by: str = "document",
         reference: "Store | PathLike | None" = None,
         group: str | None = None,
+        where: Where = None,
         workers: int | None = None,
         address: str | None = None,
     ) -> pa.Table:
-        """For each "document" or "group", the share of its words that are in expressions.
+        """For each "document", or each value of a field, the share of words in expressions.
 
         reference: a store in which to measure how strongly its adjacent words are associated.
         """
-        check_choice("unit", by, ("document", "group"))
+        subcorpus, field = subcorpus_of(group, where), None if by == "document" else by
 
         def answer(ours: Snapshot, theirs: Snapshot) -> pa.Table:
             def ask(corpus: Corpus) -> pa.Table:
-                return profile(corpus, by, Corpus(theirs) if reference else None)
+                return profile(corpus, field, Corpus(theirs) if reference else None)
 
-            return answer_on(workers, address, ours, group, ask)
+            check_field(ours, field or "id")
+            return answer_on(workers, address, ours, subcorpus, ask)
 
-        return self._compared(group, reference, None, answer)
+        return self._compared(subcorpus, reference, (), answer)
 
     def kwic(
         self,
@@ -253,6 +294,7 @@ class Store:
         marked: bool = False,
         sentences: bool = False,
         group: str | None = None,
+        where: Where = None,
     ) -> pa.Table:
         """A line for each use, inflected and gapped ones too unless `exact`.
 
@@ -264,7 +306,7 @@ class Store:
             raise SetphraseError(f"A width is from 0 to {MAX_CONTEXT:,}, not {width}.")
 
         def lines(snapshot: Snapshot) -> pa.Table:
-            corpus = Corpus(snapshot, group)
+            corpus = Corpus(snapshot, subcorpus_of(group, where))
             finder = finder_for(corpus, phrase, exact=exact)
             finder = only_marked(finder) if marked else finder
             return concordance(corpus, finder, sort, limit_of(top), None if sentences else width)
@@ -280,6 +322,7 @@ class Store:
         alpha: float = 0.05,
         kind: str | Iterable[str] | None = None,
         group: str | None = None,
+        where: Where = None,
         top: int | None = None,
     ) -> pa.Table:
         """Phrases that are new or rising in a recent window against all before it, strongest first.
@@ -293,7 +336,10 @@ class Store:
             raise SetphraseError(f"{at!r} is not a time such as 2024-03-01T12:00.") from error
         seconds = seconds_in(window) if window else None
         table = query(
-            self.path, lambda s: find_trends(s, seconds, end, max(1, min_documents), alpha, group)
+            self.path,
+            lambda s: find_trends(
+                s, seconds, end, max(1, min_documents), alpha, subcorpus_of(group, where)
+            ),
         )
         return Selection(kind=kind).apply(table)[: limit_of(top)]
 
@@ -332,12 +378,16 @@ class Store:
         min_count: int = 1,
         sort: str = "log_dice",
         group: str | None = None,
+        where: Where = None,
     ) -> pa.Table:
         """The words within `window` words of a word or phrase, in the same sentence."""
         check_choice("side", side, SIDES)
         if not 1 <= window <= MAX_COLLOCATE_WINDOW:
             raise SetphraseError(f"A window is from 1 to {MAX_COLLOCATE_WINDOW}, not {window}.")
-        table = query(self.path, lambda s: collocates(Corpus(s, group), word, window, side))
+        table = query(
+            self.path,
+            lambda s: collocates(Corpus(s, subcorpus_of(group, where)), word, window, side),
+        )
         return ranked(table.filter(pc.greater_equal(table["count"], min_count)), sort, top)
 
     def embed(
@@ -392,7 +442,7 @@ class Store:
         return table.sort_by([("first", "ascending"), ("second", "ascending")])
 
     def documents(self) -> pa.Table:
-        columns = ["id", "text", "time", "group"]
+        columns = ["id", "text", "time", "group", "metadata"]
         return query(
             self.path, lambda s: s.read("documents", [g.name for g in s.manifest.segments], columns)
         )

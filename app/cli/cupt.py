@@ -10,7 +10,7 @@ from setphrase.models.identifier.tagger import Labelled
 
 
 def cupt_of(batch: Labelled, annotation: Annotation) -> Iterator[str]:
-    tokens, (lemmas, tags, heads, relations) = batch.tokens, annotation
+    tokens, (lemmas, tags, heads, relations, _) = batch.tokens, annotation
     cells = list(
         zip(lemmas.strings(), tags.strings(), heads.tolist(), relations.strings(), strict=True)
     )

@@ -55,6 +55,7 @@ class _Commands(click.Group):
         scan.repair,
         queries.phrases,
         queries.count,
+        queries.fields,
         queries.kwic,
         queries.collocates,
         usage.sketch,

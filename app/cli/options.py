@@ -54,7 +54,15 @@ threshold = click.option(
 )
 lexicon = click.option("--lexicon", metavar="FILE", help="Phrases that you accept or reject.")
 store_phrases = click.option("--store", metavar="STORE", help="Mark this corpus's phrases too.")
-group = click.option("--group", metavar="NAME", help="Only the documents of this group.")
+subcorpus = together(
+    click.option("--group", metavar="NAME", help="Only the documents of this group."),
+    click.option(
+        "--where",
+        metavar="FIELD=VALUE",
+        multiple=True,
+        help="Only the documents with this value; also !=, <, <=, > and >=. Repeat for several.",
+    ),
+)
 address = click.option("--address", metavar="RAY", help="Join this Ray cluster.")
 executor = together(
     click.option("--workers", type=POSITIVE, help="Ray actors; 1 stays in this process."), address

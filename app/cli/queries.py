@@ -33,16 +33,20 @@ _vs = options.together(
         "--vs", metavar="OTHER_STORE", help="List what sets this corpus apart from another."
     ),
     click.option("--vs-group", metavar="NAME", help="Compare with this group."),
+    click.option(
+        "--vs-where", metavar="FIELD=VALUE", multiple=True, help="Compare with these documents."
+    ),
 )
 
 
 @click.command()
 @click.argument("store")
 @click.argument("phrase", metavar="QUERY...", nargs=-1, required=True)
-@options.group
+@click.option("--by", metavar="FIELD", help="Count for each value of this field, such as group.")
+@options.subcorpus
 @options.rows
 def count(
-    store: str, phrase: tuple[str, ...], group: str | None, form: str | None, output: str | None
+    store: str, phrase: tuple[str, ...], form: str | None, output: str | None, **filters: Any
 ) -> None:
     """Give the exact frequency and range of any phrase.
 
@@ -51,7 +55,20 @@ def count(
     """
     from setphrase.cli.output import write_rows
 
-    write_rows(setphrase.Store(store).count(phrase, group=group), form, output)
+    write_rows(setphrase.Store(store).count(phrase, **filters), form, output)
+
+
+@click.command()
+@click.argument("store")
+@options.top(_TABLE_ROWS)
+@options.rows
+def fields(store: str, top: int | None, form: str | None, output: str | None) -> None:
+    """List the values that --where and --by can take, with their documents and words."""
+    from setphrase.api.ranking import limit_of
+    from setphrase.cli.output import row_limit, write_rows
+
+    limit = limit_of(row_limit(top, _TABLE_ROWS, form, output))
+    write_rows(setphrase.Store(store).fields()[:limit], form, output)
 
 
 @click.command()
@@ -68,7 +85,7 @@ def count(
     metavar="MEASURE",
     help=f"salience (the default), documents, dp, {_MEASURES}. With --vs: g2, log_ratio, range_g2.",
 )
-@options.group
+@options.subcorpus
 @_vs
 @options.lexicon
 @click.option("--explain", metavar="PHRASE", help="Say why this is or isn't listed.")
@@ -100,7 +117,7 @@ def phrases(
     limit = row_limit(top, _TABLE_ROWS, form, output)
     filters["settings"] = dict(change.partition("=")[::2] for change in changes)
     if explain is not None:
-        wanted = {name: filters[name] for name in ("min_count", "group", "settings")}
+        wanted = {name: filters[name] for name in ("min_count", "group", "where", "settings")}
         write_rows(setphrase.Store(store).explain(explain, **wanted), form, output)
         return
     if (
@@ -133,7 +150,7 @@ def phrases(
     metavar="MEASURE",
     help="count (the default), documents, dp. With --vs: g2, log_ratio, range_g2.",
 )
-@options.group
+@options.subcorpus
 @_vs
 @options.top(_TABLE_ROWS)
 @options.rows
@@ -159,7 +176,7 @@ def bundles(
 @click.option("--exact", is_flag=True, help="Without inflected and gapped uses.")
 @click.option("--marked", is_flag=True, help="Only uses that the model marked.")
 @click.option("--sentences", is_flag=True, help="Show whole sentences.")
-@options.group
+@options.subcorpus
 @options.top(_TABLE_ROWS)
 @options.rows
 def kwic(
@@ -197,7 +214,7 @@ def report(store: str, output: str, **settings: Any) -> None:
 @options.top(_TABLE_ROWS)
 @click.option("--min-count", type=options.POSITIVE, default=1)
 @click.option("--sort", metavar="MEASURE", default="log_dice", help=f"weight, {_MEASURES}.")
-@options.group
+@options.subcorpus
 @options.rows
 def collocates(
     store: str, word: str, top: int | None, form: str | None, output: str | None, **filters: Any
@@ -215,7 +232,7 @@ def collocates(
 @click.option("--at", metavar="TIME", help="Where the window ends.  [default: the latest document]")
 @click.option("--min-documents", type=options.POSITIVE, default=5, help="In the window.")
 @click.option("--alpha", type=click.FloatRange(0, 1), default=0.05, help="The greatest p.")
-@options.group
+@options.subcorpus
 @_kinds
 @options.top(_TABLE_ROWS)
 @options.rows

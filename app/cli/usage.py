@@ -23,7 +23,7 @@ _SKETCH_ROWS, _FRAME_ROWS = 10, 50
     type=click.IntRange(min=0),
     help=f"Rows for each relation; 0 is all.  [default: {_SKETCH_ROWS} in a table, otherwise 25]",
 )
-@options.group
+@options.subcorpus
 @options.executor
 @options.rows
 def sketch(
@@ -53,7 +53,7 @@ def sketch(
     default="count",
     help="documents, types, type_token_ratio, entropy.",
 )
-@options.group
+@options.subcorpus
 @options.top(_FRAME_ROWS)
 @options.executor
 @options.rows
@@ -76,11 +76,11 @@ def frames(
 
 @click.command()
 @click.argument("inputs", metavar="STORE | INPUT...", nargs=-1, required=True)
-@click.option("--by", type=click.Choice(["document", "group"]), default="document")
+@click.option("--by", metavar="FIELD", default="document", help="group, or any other field.")
 @click.option(
     "--reference", metavar="STORE", help="Measure word pairs' association in this corpus."
 )
-@options.group
+@options.subcorpus
 @options.executor
 @options.reading
 @options.rows
@@ -89,6 +89,7 @@ def profile(
     by: str,
     reference: str | None,
     group: str | None,
+    where: tuple[str, ...],
     workers: int | None,
     address: str | None,
     form: str | None,
@@ -112,5 +113,7 @@ def profile(
             setphrase.scan(
                 inputs, store := str(Path(folder) / "store"), progress=True, **place, **reading
             )
-        table = setphrase.Store(store).profile(by=by, reference=other, group=group, **place)
+        table = setphrase.Store(store).profile(
+            by=by, reference=other, group=group, where=where, **place
+        )
     write_rows(table, form, output, [name for name in table.column_names if ":" not in name])

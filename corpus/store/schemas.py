@@ -27,6 +27,7 @@ SCHEMAS = {
             "time": pa.timestamp("us", "UTC"),
             "group": pa.string(),
             "conll": pa.large_string(),
+            "metadata": pa.map_(pa.string(), pa.string()),
         }
     ),
     "sources": pa.schema(
@@ -59,6 +60,7 @@ SCHEMAS = {
             **dict.fromkeys(["word", "lemma", "pos"], _WORD),
             "head": pa.int32(),
             "relation": _WORD,
+            "tag": _WORD,
         }
     ),
 }
@@ -109,6 +111,7 @@ def tokens_table(tokens: Tokens, annotation: Annotation, first_document: int = 0
         *map(encoded, (Layer(tokens.forms, tokens.form_ids), *annotation[:2])),
         annotation.heads,
         encoded(annotation.relations),
+        encoded(annotation.own_tags),
     ]
     return pa.table(columns, schema=SCHEMAS["tokens"])
 
@@ -118,7 +121,8 @@ def renumbered(labels: pa.Table, documents: Ints) -> pa.Table:
 
 
 def documents_of(table: pa.Table) -> list[Document]:
-    return list(map(Document, *(column.to_pylist() for column in table.columns)))
+    columns = (column.to_pylist(maps_as_pydicts="strict") for column in table.columns)
+    return list(map(Document, *columns))
 
 
 def stretches_of(table: pa.Table) -> list[Stretch]:

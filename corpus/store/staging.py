@@ -20,7 +20,7 @@ from setphrase.corpus.store.schemas import SCHEMAS, Stretch, table_of, trimmed
 
 _OPTIONS = {"use_dictionary": False, "compression": "lz4"}
 _TOKEN_OPTIONS = {
-    "use_dictionary": ["word", "lemma", "pos", "head", "relation"],
+    "use_dictionary": ["word", "lemma", "pos", "head", "relation", "tag"],
     "column_encoding": dict.fromkeys(["document", "number", "start", "end"], "DELTA_BINARY_PACKED"),
     "compression": "zstd",
     "dictionary_pagesize_limit": 2**30,

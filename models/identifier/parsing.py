@@ -41,7 +41,13 @@ def annotate(tokens: Tokens, parts: list[Parse], lemmas: Lemmas) -> Annotation:
     heads, offsets = np.arange(len(pos)) + distances, tokens.sentence_offsets
     make_trees(heads, relations, offsets)
     numbers = np.where(relations == _ROOT, 0, heads + 1 - offsets[owners_of(offsets)])
-    return Annotation(Layer(names, ids), Layer(POS_TAGS, pos), numbers, Layer(RELATIONS, relations))
+    return Annotation(
+        Layer(names, ids),
+        Layer(POS_TAGS, pos),
+        numbers,
+        Layer(RELATIONS, relations),
+        Layer.blank(len(pos)),
+    )
 
 
 @kernel

@@ -9,6 +9,7 @@ from prose import Filler, rows_by_phrase
 
 import setphrase
 from setphrase.analysis.phrases.saved import inventory_of
+from setphrase.analysis.subcorpus import subcorpus_of
 from setphrase.core.executor import ThreadExecutor
 from setphrase.corpus.store.snapshot import Snapshot
 
@@ -129,9 +130,11 @@ def test_shards_make_the_list_that_one_process_does(tmp_path, filler, shards, mi
     extra = write_jsonl(tmp_path / "extra.jsonl", copies + frames + copies)
     setphrase.scan([ROOT / "examples", extra], tmp_path / "store", batch_size=0.003)
     snapshot = Snapshot.latest(tmp_path / "store")
-    alone = inventory_of(snapshot, min_count, group)
+    alone = inventory_of(snapshot, min_count, subcorpus_of(group, None))
     shutil.rmtree(snapshot.path / "cache")
-    shared = inventory_of(snapshot, min_count, group, ThreadExecutor(size=shards))
+    shared = inventory_of(
+        snapshot, min_count, subcorpus_of(group, None), ThreadExecutor(size=shards)
+    )
     assert shared.to_pylist() == alone.to_pylist() != []
     assert group or "play a * role in" in alone["phrase"].to_pylist()
 

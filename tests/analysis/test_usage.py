@@ -163,13 +163,13 @@ def test_one_command_takes_essays_to_a_csv(essays, tmp_path):
     [
         lambda corpus: word_sketch(corpus, "make", None, None, 1, None),
         lambda corpus: list_frames(corpus, 3, [0, 1], 2, None).sort_by("phrase"),
-        lambda corpus: profile(corpus, "document", None),
+        lambda corpus: profile(corpus, None, None),
         lambda corpus: profile(corpus, "group", None),
     ],
 )
 def test_shards_give_the_same_answer(essays, ask):
     snapshot = Snapshot.latest(essays.path)
-    answers = ThreadExecutor(size=4).run(lambda comm, _: ask(Corpus(snapshot, None, comm)), [0] * 4)
+    answers = ThreadExecutor(size=4).run(lambda comm, _: ask(Corpus(snapshot, (), comm)), [0] * 4)
     assert len(answers[0]) and answers[0].to_pylist() == ask(Corpus(snapshot)).to_pylist()
 
 

@@ -26,7 +26,7 @@ FRENCH = """# text = Vue au bord
 def tokens_of(path):
     snapshot = Snapshot.latest(path)
     table = snapshot.read("tokens", [segment.tokens for segment in snapshot.manifest.segments])
-    return [tuple(row.values())[4:] for row in table.to_pylist()]
+    return [tuple(row.values())[4:9] for row in table.to_pylist()]
 
 
 @given(st.lists(st.integers(0, 99), min_size=1, max_size=12))
