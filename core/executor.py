@@ -5,7 +5,7 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from functools import partial
 from typing import Any, Self, TypeVar
 
@@ -27,6 +27,11 @@ def ignore_progress(amount: float) -> None:
 def report_progress(amount: float) -> None:
     """From inside a job, to whoever gave the executor an `on_progress`."""
     progress_listener.get(ignore_progress)(amount)
+
+
+def _reporting(listener: OnProgress, call: Callable[[], Result]) -> Result:
+    progress_listener.set(listener)
+    return call()
 
 
 def usable_cores() -> int:
@@ -122,9 +127,9 @@ class ThreadExecutor(Executor):
             with one_at_a_time:
                 on_progress(amount)
 
-        pool = ThreadPoolExecutor(self.size, "shard", progress_listener.set, (report,))
+        pool = ThreadPoolExecutor(self.size, "shard")
         try:
-            futures = [pool.submit(call) for call in calls]
+            futures = [pool.submit(copy_context().run, _reporting, report, call) for call in calls]
             for future in wait(futures, return_when=FIRST_EXCEPTION).done:
                 future.result()
             return [future.result() for future in futures]

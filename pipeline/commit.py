@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from setphrase.core.arrays import Bools
+from setphrase.core.compiled import input_size
 from setphrase.core.errors import SetphraseError
 from setphrase.core.executor import Executor, OnProgress, ignore_progress
 from setphrase.corpus.documents import BYTES_PER_WORD, MEGABYTE
@@ -64,7 +65,8 @@ def commit_batch(
                 for rank, shard in enumerate(own.divide(size))
             ]
             # 3. The ranks index their text, exchange counts and stage files.
-            staged = executor.run(update, jobs, on_progress)
+            with input_size(own.size + BYTES_PER_WORD * writer.snapshot.words):
+                staged = executor.run(update, jobs, on_progress)
             left = {name: one for part in staged for name, one in part.remainders.items()}
             segments = [left.get(s.name, s) for s in manifest.segments] + [p.added for p in staged]
             changes |= {

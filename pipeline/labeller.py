@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from setphrase.core.compiled import input_size
 from setphrase.core.paths import PathLike, locate
 from setphrase.corpus.annotation import Annotation, with_own
 from setphrase.models.identifier.decoder import DEFAULT_THRESHOLD
@@ -48,7 +49,8 @@ class Labeller(Tagger):
         if knowledge.language == "en" and not knowledge.phrasicon:
             parser = shipped_labeller()
             knowledge, parses = parser.model.knowledge, parser.label_batch(batch.documents).parses
-        predicted = annotate(batch.tokens, parses, knowledge.lemmas)
+        with input_size(len(batch.tokens.form_ids)):
+            predicted = annotate(batch.tokens, parses, knowledge.lemmas)
         return with_own(predicted, batch.documents, batch.tokens)
 
 

@@ -10,9 +10,13 @@ from hypothesis import settings
 
 import setphrase
 from setphrase.api import executors
+from setphrase.core.compiled import Allowance
 from setphrase.core.executor import ThreadExecutor
 from setphrase.workers.runtime import connected
 
+# Test inputs are small, and would otherwise never reach the compiled kernels.
+os.environ["SETPHRASE_ALWAYS_COMPILE"] = "1"
+Allowance.characters = 0
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from setphrase.api.arguments import Paths, as_list
 from setphrase.api.executors import inventory_on
-from setphrase.api.training import fit_on_ray
+from setphrase.api.training import choose_fit
 from setphrase.core.paths import PathLike, locate
 from setphrase.corpus.reading.annotated import read_annotated
 from setphrase.corpus.store.snapshot import Snapshot
@@ -44,7 +44,7 @@ def refresh(
         dev=dev,
         tolerance=tolerance,
         list_phrases=partial(inventory_on, None, address),
-        fit=fit_on_ray(workers, address, progress),
+        fit=choose_fit(workers, address, progress),
     )
 
 

@@ -21,7 +21,7 @@ from setphrase.models.identifier.model import load_model
 from setphrase.models.identifier.syntax import load_pipeline
 from setphrase.models.identifier.training.lemmas import learn_lemmas
 from setphrase.pipeline.training import Fit, check_marked, fit_and_save, require_training_extra
-from setphrase.workers.runtime import connected
+from setphrase.workers.runtime import cluster_address, connected
 
 if TYPE_CHECKING:
     from setphrase.models.identifier.training.planning import Plan
@@ -44,8 +44,9 @@ def train(
     address: str | None = None,
     progress: bool = False,
 ) -> dict[str, float]:
-    """Fit a model to annotated files on Ray Train. Returns the kept epoch and its dev scores.
+    """Fit a model to annotated files. Returns the kept epoch and its dev scores.
 
+    workers, address: with several workers or a cluster, Ray Train fits it.
     store: where vectors and mutual information come from; by default, the files' own text.
     base: a model to fine-tune; "en" is the shipped one.
     spacy: a pipeline that gives tags and heads, in training and in use.
@@ -89,7 +90,7 @@ def train(
         )
         knowledge, plan = planning.from_scratch(sentences, dev_sentences, resources, vectors)
     plan = replace(plan, epochs=epochs or plan.epochs, seed=seed)
-    return fit_and_save(knowledge, plan, locate(output), fit_on_ray(workers, address, progress))
+    return fit_and_save(knowledge, plan, locate(output), choose_fit(workers, address, progress))
 
 
 def _marked_by_list(store: Location, phrases: list[str]) -> list[AnnotatedSentence]:
@@ -121,13 +122,18 @@ def _statistics(
         return held, *query(locate(store), lambda s: learn_statistics(s, WORD_DIMENSIONS))
 
 
-def fit_on_ray(workers: int = 1, address: str | None = None, progress: bool = True) -> Fit:
+def choose_fit(workers: int = 1, address: str | None = None, progress: bool = True) -> Fit:
     def run(plan: "Plan", folder: Location) -> dict[str, Any]:
         def report(metrics: dict[str, float]) -> None:
             if progress:
                 scores = "".join(f", dev {k} {v:.1f}" for k, v in metrics.items() if k != "epoch")
                 note(f"Epoch {metrics['epoch']} of {plan.epochs}{scores}")
 
+        # Starting Ray Train takes longer than many a fine-tune, and one worker gains nothing by it.
+        if workers == 1 and not (address or cluster_address()):
+            from setphrase.models.identifier.training.trainer import fit_in_process
+
+            return fit_in_process(plan, folder, report)
         with connected(address, workers):
             from setphrase.workers.training import fit
 

@@ -56,7 +56,7 @@ class AnnotatedSentence:
     # Zero-based; the root is its own head.
     heads: list[int] | None = None
     relations: list[str] | None = None
-    # A larger model's tag and kind scores, (words, scores), if that is where the marks came from.
+    # A larger model's probabilities of tags and then of kinds, if the marks came from one.
     teacher_scores: Floats | None = None
     judgements: Sequence[Judgement] = ()
     # How many times an epoch shows it, on average.

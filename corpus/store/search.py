@@ -1,7 +1,6 @@
 """Finds and counts many phrases at once in a segment's index."""
 
-from collections.abc import Callable, Iterable
-from functools import cache
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from setphrase.core.arrays import Bools, Ints, concatenated_ranges, offsets_of, owners_of
+from setphrase.core.compiled import kernel
 from setphrase.corpus.store.index import FIRST_WORD, PUNCTUATION, Index
 from setphrase.corpus.store.manifest import MAX_PHRASE_WORDS
 from setphrase.corpus.tokens.spelling import ANY_NUMBER, ANY_PUNCTUATION, SLOT
@@ -70,7 +70,7 @@ class Search:
         runs = np.flatnonzero(begins_run)
         depths = np.minimum(np.diff(runs, append=len(begins_run)), MAX_PHRASE_WORDS)
         starts, ends = index.word_offsets[self._lows[runs]], index.word_offsets[self._highs[runs]]
-        narrow = _narrow if len(runs) < _FEW_SEARCHES else _compiled_narrow()
+        narrow = _narrow if len(runs) < _FEW_SEARCHES else _compiled_narrow
         narrow(index.tokens, index.suffixes, self._lows, self._highs, runs, depths, starts, ends)
 
         # Punctuation has no suffixes to start from.
@@ -162,8 +162,4 @@ def _narrow(
             ends[run] = low
 
 
-@cache
-def _compiled_narrow() -> Callable[..., None]:
-    from setphrase.core.compiled import kernel
-
-    return kernel(_narrow)
+_compiled_narrow = kernel(_narrow)

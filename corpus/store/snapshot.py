@@ -11,11 +11,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from setphrase.core.compiled import input_size
 from setphrase.core.errors import SetphraseError
 from setphrase.core.files import checksum
 from setphrase.core.locks import read_lock
 from setphrase.core.paths import Location, downloaded, mapped
-from setphrase.corpus.documents import Document
+from setphrase.corpus.documents import BYTES_PER_WORD, Document
 from setphrase.corpus.store.index import Index
 from setphrase.corpus.store.manifest import PRIMARY_TABLES, RESTORE, Manifest, Segment, file_of
 from setphrase.corpus.store.retirement import marker_of, retired_path
@@ -130,7 +131,10 @@ def query(path: Location, ask: Callable[[Snapshot], Result]) -> Result:
     while True:
         snapshot = Snapshot.latest(path)
         try:
-            with snapshot.pinned():
+            with (
+                snapshot.pinned(),
+                input_size(BYTES_PER_WORD * snapshot.words + snapshot.documents),
+            ):
                 return ask(snapshot)
         except DamagedStoreError as error:
             # A file may have been retired in the instant before the lock was taken.

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from setphrase.core.arrays import Ints
+from setphrase.core.compiled import input_size
 from setphrase.core.errors import SetphraseError
 from setphrase.corpus.documents import (
     CorpusPhrase,
@@ -148,8 +149,9 @@ class Tagger:
             yield from map(Future.result, running)
 
     def label_batch(self, documents: Sequence[Document], each: Mapper = map) -> Labelled:
-        tokens = tokenise(documents, self.model.knowledge.language)
-        marks, parses = self._mark_and_parse(tokens, each)
+        with input_size(sum(len(document.text) for document in documents)):
+            tokens = tokenise(documents, self.model.knowledge.language)
+            marks, parses = self._mark_and_parse(tokens, each)
         return Labelled(documents, tokens, marks, self.model.version, parses)
 
     def mark(self, tokens: Tokens, each: Mapper = map) -> list[list[Marked]]:

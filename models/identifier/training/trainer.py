@@ -1,6 +1,7 @@
 """Fits an identifier an epoch at a time, alone or as one of several data-parallel workers."""
 
-from pathlib import Path
+import io
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from setphrase.core.arrays import Ints, concatenated_ranges
+from setphrase.core.files import whole_file
+from setphrase.core.paths import Location
 from setphrase.corpus.matching.matcher import Candidates
 from setphrase.models.identifier.decoder import DEFAULT_THRESHOLD
 from setphrase.models.identifier.inference import (
@@ -29,11 +32,11 @@ from setphrase.models.identifier.training.network import (
 from setphrase.models.identifier.training.planning import Plan
 from setphrase.models.identifier.training.targets import expression_loss
 
-_STATE_FILE = "state.pt"
+STATE_FILE = "state.pt"
 _POS_WEIGHT, _HEAD_WEIGHT, _RELATION_WEIGHT, _CANDIDATE_WEIGHT = 0.4, 0.5, 0.3, 1.0
 _WARM_UP = 0.03
 # An epoch has about this many steps at least, within the bounds on a step's tokens.
-_STEPS, _FEWEST_TOKENS, _MOST_TOKENS = 600, 200, 2000
+_STEPS, _FEWEST_TOKENS = 600, 200
 
 
 class Trainer:
@@ -59,7 +62,10 @@ class Trainer:
         random = np.random.default_rng([self.plan.seed, self.epoch])
         repeats = (self.plan.examples.repeats + random.random(len(offsets) - 1)).astype(int)
         order = random.permutation(np.repeat(np.arange(len(repeats)), repeats))
-        size = int(np.clip(offsets[-1] // _STEPS, _FEWEST_TOKENS, _MOST_TOKENS)) // shards + 1
+        size = (
+            int(np.clip(offsets[-1] // _STEPS, _FEWEST_TOKENS, self.plan.batch_tokens)) // shards
+            + 1
+        )
         batches = list(equal_length_batches(offsets[order], np.diff(offsets)[order], size))
         # Every worker must take the same number of steps, so the last step wraps around.
         steps = np.resize(random.permutation(len(batches)), -(-len(batches) // shards) * shards)
@@ -116,7 +122,8 @@ class Trainer:
             self.optimiser.step()
         self.epoch += 1
         metrics = {"epoch": self.epoch, **self._dev_scores()}
-        if metrics.get("exact_f1", 0) >= self.best["metrics"].get("exact_f1", 0):
+        is_best = metrics.get("exact_f1", 0) >= self.best["metrics"].get("exact_f1", 0)
+        if is_best or not self.plan.keeps_best:
             weights = {name: w.cpu().clone() for name, w in self.identifier.state_dict().items()}
             self.best |= {"metrics": metrics, "weights": weights}
         self.best["history"].append(metrics)
@@ -141,22 +148,39 @@ class Trainer:
         exact, link = score(sentences, found.by_sentence(inputs.sentence_offsets))[:2]
         return {"exact_f1": round(exact.f1, 2), "link_f1": round(link.f1, 2)}
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: Location) -> None:
         state = {
             "epoch": self.epoch,
             "weights": self.identifier.state_dict(),
             "optimiser": self.optimiser.state_dict(),
             "best": self.best,
         }
-        torch.save(state, folder / _STATE_FILE)
+        with whole_file(folder / STATE_FILE) as stream:
+            torch.save(state, stream)
 
-    def restore(self, folder: Path) -> None:
+    def restore(self, folder: Location) -> None:
         state = read_checkpoint(folder)
         self.epoch, self.best = state["epoch"], state["best"]
         self.identifier.load_state_dict(state["weights"])
         self.optimiser.load_state_dict(state["optimiser"])
 
 
-def read_checkpoint(folder: Path) -> dict[str, Any]:
-    state: dict[str, Any] = torch.load(folder / _STATE_FILE, "cpu", weights_only=True)
+def read_checkpoint(folder: Location) -> dict[str, Any]:
+    content = io.BytesIO((folder / STATE_FILE).read_bytes())
+    state: dict[str, Any] = torch.load(content, "cpu", weights_only=True)
     return state
+
+
+def fit_in_process(
+    plan: Plan, folder: Location, on_epoch: Callable[[dict[str, float]], object]
+) -> dict[str, Any]:
+    """The kept epoch's metrics and weights. A run goes on from a checkpoint in its folder."""
+    trainer = Trainer(plan, 0, 1, torch.device("cuda" if torch.cuda.is_available() else "cpu"))
+    folder.mkdir(exist_ok=True)
+    if (folder / STATE_FILE).exists():
+        trainer.restore(folder)
+    while trainer.epoch < plan.epochs:
+        metrics = trainer.run_epoch()
+        trainer.save(folder)
+        on_epoch(metrics)
+    return trainer.best
