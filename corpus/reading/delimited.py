@@ -37,7 +37,7 @@ def find_header(head: list[str], separators: str, text_field: str) -> Header:
     _, number, separator, names = max(candidates, key=lambda candidate: candidate[0])
     while names and not names[-1]:
         names.pop()
-    return Header(number, separator, names)
+    return Header(number, separator, [name.encode(errors="replace").decode() for name in names])
 
 
 def read_delimited(

@@ -1,4 +1,4 @@
-"""Records with named fields, from JSON Lines, CSV or Parquet, as documents."""
+"""Records with named fields, such as a table's rows, as documents."""
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -6,18 +6,29 @@ from contextlib import suppress
 from functools import cache, lru_cache
 from itertools import chain, islice
 
+import orjson
+
 from setphrase.core.errors import SetphraseError, UnreadableFileError
 from setphrase.corpus.documents import MAX_DOCUMENT_SIZE, BadRecord, Document, Record
 from setphrase.corpus.reading.decoding import READ_ERRORS
 from setphrase.corpus.reading.options import ReadOptions
 from setphrase.corpus.reading.sources import Source
-from setphrase.corpus.reading.times import AmbiguousDateError, evident_order, parse_time
+from setphrase.corpus.reading.times import (
+    AmbiguousDateError,
+    evident_order,
+    is_time_of_day,
+    parse_time,
+)
 
 # A record's line (or row) and its fields.
 Row = tuple[int, Mapping[str, object]]
 # How many records show which fields a file has.
 _SAMPLE_ROWS, _SAMPLE_BYTES = 10_000, 2**28
 _ROLES = ("text", "id", "time", "group")
+
+
+class MissingFieldError(SetphraseError):
+    pass
 
 
 def field_key(name: str) -> str:
@@ -42,7 +53,7 @@ def resolve_fields(names: Iterable[str], source: Source, options: ReadOptions) -
     for (role, wanted), name in zip(asked.items(), resolved, strict=True):
         if wanted and name not in present:
             listed = ", ".join(repr(name[:40]) for name in present[:20]) or "none"
-            raise SetphraseError(
+            raise MissingFieldError(
                 f"{source.name} has no field or column {wanted!r} (it has {listed}). "
                 f"Name the right one with --{role}-field."
             )
@@ -68,7 +79,9 @@ def documents_from_rows(
         def times() -> Iterator[object]:
             with suppress(*READ_ERRORS, UnreadableFileError):
                 good = (row for row in rows_of(whole, options) if not isinstance(row, BadRecord))
-                yield from (_values(row[1], fields)[2] for row in good)
+                for _, values in good:
+                    _, _, time, _, others = _values(values, fields)
+                    yield _with_date(time, others) if is_time_of_day(time) else time
 
         return options.date_order or evident_order(times())
 
@@ -94,8 +107,8 @@ def _until_fields_are_seen(
             taken.append(row)
             size += sum(map(sys.getsizeof, row if isinstance(row, BadRecord) else row[1].values()))
             if not isinstance(row, BadRecord):
-                names, is_read = names | dict.fromkeys(row[1]), True
-                wanted -= {*map(field_key, row[1])}
+                names, is_read = names | dict.fromkeys(own := flattened(row[1])), True
+                wanted -= {*map(field_key, own)}
             if not wanted or size > _SAMPLE_BYTES:
                 break
     except (*READ_ERRORS, SetphraseError) as error:
@@ -105,9 +118,65 @@ def _until_fields_are_seen(
     return taken
 
 
-def _values(row: Mapping[str, object], fields: tuple[str, ...]) -> list[object]:
-    # Records that came from several exports may differ in the case of their names.
-    return list(map(row.get, _spelled_as_in(tuple(row), fields)))
+def flattened(row: Mapping[str, object]) -> Mapping[str, object]:
+    """A nested field's name is its path, with dots."""
+    while dict in map(type, row.values()):
+        flat: dict[str, object] = {}
+        for name, value in row.items():
+            if type(value) is dict:
+                flat.update({f"{name}.{inner}": item for inner, item in value.items()})
+            else:
+                flat[name] = value
+        row = flat
+    return row
+
+
+def as_text(value: object) -> str:
+    """As a user would write it in a condition."""
+    if isinstance(value, str):
+        return value.strip()
+    if isinstance(value, float):
+        return "" if value != value else str(value).removesuffix(".0")
+    if isinstance(value, list | tuple | dict):
+        if not isinstance(value, dict) and all(isinstance(v, str | int | float) for v in value):
+            return ", ".join(map(as_text, value))
+        with suppress(TypeError):
+            return orjson.dumps(value, str).decode()
+        return ""
+    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+
+
+@lru_cache(maxsize=256)
+def _layout(
+    names: tuple[str, ...], fields: tuple[str, ...]
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The names of the four usual fields, and of the others.
+
+    Records that came from several exports may differ in the case of their names. A time or a group
+    with a name of its own is also kept under that name.
+    """
+    roles = _spelled_as_in(names, fields)
+    taken = {*roles[:2], *(name for name in roles[2:] if field_key(name) in _ROLES)}
+    return roles, tuple(name for name in names if name not in taken and name.strip())
+
+
+def _values(
+    row: Mapping[str, object], fields: tuple[str, ...]
+) -> tuple[object, object, object, object, dict[str, str] | None]:
+    (text, name, time, group), others = _layout(tuple(row), fields)
+    metadata = None
+    if others:
+        if (flat := flattened(row)) is not row:
+            return _values(flat, fields)
+        metadata = {key.strip(): own for key in others if (own := as_text(row[key]))} or None
+    return row.get(text), row.get(name), row.get(time), row.get(group), metadata
+
+
+def _with_date(time_of_day: object, others: Mapping[str, str] | None) -> str | None:
+    dates = (value for name, value in (others or {}).items() if field_key(name) == "date")
+    if not (date := next(dates, "").removesuffix(" 00:00:00")) or ":" in date or date.isdigit():
+        return date or None
+    return f"{date} {str(time_of_day).strip()}"
 
 
 def _label(value: object) -> str | None:
@@ -122,7 +191,7 @@ def _document(
     is_stated: bool,
 ) -> Record:
     line, values = row
-    text, name, time, group = _values(values, fields)
+    text, name, time, group, others = _values(values, fields)
     if not isinstance(text, str):
         problem = "is missing" if text is None else "is not a string"
         return BadRecord(source.name, line, f"{fields[0]!r} {problem}", str(values))
@@ -130,6 +199,9 @@ def _document(
         return BadRecord(
             source.name, line, f"is over the limit of {MAX_DOCUMENT_SIZE:,} characters"
         )
+    if time is not None and is_time_of_day(time):
+        others = {**(others or {}), "time_of_day": str(time).strip()}
+        time = _with_date(time, others)
     try:
         moment = None if time is None else parse_time(time, date_order, is_stated=is_stated)
     except ValueError:
@@ -139,6 +211,5 @@ def _document(
             f"{source.name}:{line}: the date {time!r} {error}. "
             "Pass --date-order dmy or --date-order mdy."
         ) from error
-    return Document(
-        _label(name) or f"{source.name}:{line}", text, moment, _label(group) or source.group
-    )
+    own_id, own_group = _label(name) or f"{source.name}:{line}", _label(group) or source.group
+    return Document(own_id, text, moment, own_group, None, others)

@@ -1,6 +1,7 @@
 """Reads a source of any format as a stream of documents and bad records."""
 
 import codecs
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
@@ -100,12 +101,19 @@ def _in_microseconds(field: pa.Field) -> pa.Field:
     return field.with_type(pa.timestamp("us", field.type.tz)) if is_time else field
 
 
+def _is_readable(field: pa.Field) -> bool:
+    """Pictures and vectors are no metadata."""
+    kind = str(_in_microseconds(field).type)
+    return not re.search(r"binary|\[ns|list<\w+: (?:halffloat|float|double)", kind)
+
+
 def _parquet_rows(source: Source, options: ReadOptions) -> Iterator[Row]:
     with open_bytes(source.path) as stream:
         is_packed = source.path.suffix.lower() in COMPRESSION_SUFFIXES
         file = pq.ParquetFile(pa.BufferReader(read_bytes(source.path)) if is_packed else stream)
-        names = file.schema_arrow.names
-        columns = list({*resolve_fields(names, source, options)} & {*names})
+        columns = [field.name for field in file.schema_arrow if _is_readable(field)]
+        if not file.metadata.num_rows:
+            resolve_fields(columns, source, options)
         number = 1
         for batch in file.iter_batches(1024, columns=columns):
             schema = pa.schema(map(_in_microseconds, batch.schema))

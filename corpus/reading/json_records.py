@@ -15,7 +15,7 @@ from setphrase.corpus.reading.decoding import (
     has_undecoded_bytes,
     open_text,
 )
-from setphrase.corpus.reading.fields import Row
+from setphrase.corpus.reading.fields import Row, field_key, flattened
 from setphrase.corpus.reading.lines import first_line_of, lines_of, suffix_of
 from setphrase.corpus.reading.options import ReadOptions
 from setphrase.corpus.reading.sources import Source
@@ -36,11 +36,13 @@ def json_beginning(source: Source, encoding: str | None) -> str:
 
 
 def may_be_one_value(source: Source, options: ReadOptions) -> bool:
-    return suffix_of(source) == ".json" or json_beginning(source, options.encoding).startswith("[")
+    if suffix_of(source) == ".json":
+        return True
+    return json_beginning(source, options.encoding).startswith(("[", "{\n"))
 
 
 def _one_value(source: Source, options: ReadOptions) -> list[object] | None:
-    """The items of an array, or one object. None if the file turns out to be JSON Lines."""
+    """The records in an array or an object. None if the file turns out to be JSON Lines."""
     with open_text(source.path, options.encoding, is_json=True) as stream:
         content = stream.read(MAX_DOCUMENT_SIZE).removeprefix(BYTE_ORDER_MARK)
     try:
@@ -53,7 +55,39 @@ def _one_value(source: Source, options: ReadOptions) -> list[object] | None:
             if len(content) >= MAX_DOCUMENT_SIZE - 1
             else f"is not valid JSON at line {error.lineno}: {error.msg}"
         ) from error
-    return whole if isinstance(whole, list) else [whole]
+    items = whole if isinstance(whole, list) else [whole]
+    return _records_in(items, field_key(options.text_field)) or items
+
+
+def _records_in(items: list[object], text_field: str) -> list[object]:
+    """The outermost objects that have the text field, under whatever keys they stand."""
+    if any(isinstance(item, dict) and text_field in item for item in items):
+        return items
+    level = [("", item) for item in items]
+    while level:
+        # The field's name may begin with the keys above it.
+        paths = {
+            path
+            for path, item in level
+            if isinstance(item, dict)
+            for name in map(field_key, flattened(item) if "." in text_field else item)
+            if text_field in (name, f"{path}.{name}"[1:])
+        }
+        if paths:
+            return [
+                {path[1:]: item} if text_field.startswith(f"{path[1:]}.") and path else item
+                for path, item in level
+                if path in paths
+            ]
+        level = [
+            (f"{path}.{field_key(name)}", inner)
+            for path, item in level
+            if isinstance(item, dict)
+            for name, value in item.items()
+            if isinstance(value, list | dict)
+            for inner in (value if isinstance(value, list) else [value])
+        ]
+    return []
 
 
 def json_rows(source: Source, options: ReadOptions) -> Iterator[Row | BadRecord]:

@@ -5,8 +5,14 @@ import warnings
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
+from datetime import time as clock
 
 _DAY_AND_MONTH = re.compile(r"(\d{1,2})([-/. ])(\d{1,2})\2(?:\d{4}|\d{2})(?!\d)")
+_TIME_OF_DAY = re.compile(
+    r"\s*\d\d?(?::\d\d(?::\d\d(?:[.,]\d+)?)?|(?= ?[ap]\.?m))(?: ?[ap]\.?m\.?)?"
+    r"(?: ?(?:z|utc|gmt|[+-]\d\d:?\d\d))?\s*",
+    re.IGNORECASE,
+)
 _NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _US_ZONES = {
@@ -34,6 +40,10 @@ def evident_order(values: Iterable[object]) -> str | None:
                 return "dmy" if int(match[1]) > 12 else "mdy"
             order = "dmy" if match[2] == "." else order
     return order
+
+
+def is_time_of_day(value: object) -> bool:
+    return bool(_TIME_OF_DAY.fullmatch(value)) if type(value) is str else type(value) is clock
 
 
 def parse_time(

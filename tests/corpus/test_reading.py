@@ -82,7 +82,8 @@ def test_files_as_people_save_them(file, name, content):
 def test_parquet_with_fields_of_other_names(tmp_path):
     columns = {"key": ["a", "b"], "Body": [d.text for d in EXPECTED], "when": [TIME, None]}
     pq.write_table(pa.table({**columns, "group": ["x", "y"]}), tmp_path / "a.parquet")
-    assert read(tmp_path, text_field="body", id_field="key", time_field="when") == EXPECTED
+    first, second = read(tmp_path, text_field="body", id_field="key", time_field="when")
+    assert [first, second] == [EXPECTED[0]._replace(metadata={"when": str(TIME)}), EXPECTED[1]]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
