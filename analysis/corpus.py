@@ -45,9 +45,7 @@ class Part:
         return (self.repeats > 0) & (np.diff(self.index.document_offsets) >= _COPY_TOKENS)
 
     def documents(self, numbers: Ints, columns: list[str]) -> pa.Table:
-        return self.snapshot.read("documents", [self.segment.name], columns).take(
-            self.rows[numbers]
-        )
+        return self.snapshot.take_documents(self.segment, self.rows[numbers], columns)
 
     def values(self, field: str) -> pa.StringArray:
         """Each document's id, time, group or other field."""
@@ -109,7 +107,7 @@ class Corpus:
             Part(self.snapshot, *part, repeats[bounds[at] : bounds[at + 1]])
             for at, part in enumerate(chosen)
         ]
-        self.words: int = self.comm.sum(len(part.index.suffixes) for part in self.parts)
+        self.words: int = self.comm.sum(part.index.words for part in self.parts)
         self.documents: int = self.comm.sum(map(len, digests))
 
     @property

@@ -1,3 +1,3 @@
-from setphrase.cli.main import main
+from setphrase.cli.main import run
 
-main()
+run()

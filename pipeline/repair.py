@@ -9,7 +9,13 @@ import pyarrow.parquet as pq
 from setphrase.core.errors import SetphraseError
 from setphrase.core.executor import Executor
 from setphrase.core.paths import Location
-from setphrase.corpus.store.manifest import COUNT_TABLES, PRIMARY_TABLES, Segment, file_of
+from setphrase.corpus.store.manifest import (
+    COUNT_TABLES,
+    INDEX_TABLES,
+    PRIMARY_TABLES,
+    Segment,
+    file_of,
+)
 from setphrase.corpus.store.snapshot import DamagedStoreError, Snapshot
 from setphrase.corpus.store.staging import Staging, new_name
 from setphrase.corpus.store.writer import Writer
@@ -27,11 +33,11 @@ def repair_store(writer: Writer, executor: Executor, model: Location | None) -> 
     damaged = [file for file, is_faulty in zip(files, faults, strict=True) if is_faulty]
     tables = {file.partition("/")[0] for file in damaged}
 
-    lost = [s for s in manifest.segments if file_of("index", s.name) in damaged]
+    lost = [s for s in manifest.segments if not s.index_files.isdisjoint(damaged)]
     rebuilt = executor.map(partial(_reindex, snapshot, writer.staging), lost)
     renamed = dict(zip(lost, rebuilt, strict=True))
     segments = [renamed.get(segment, segment) for segment in manifest.segments]
-    if tables & {"index", *COUNT_TABLES}:
+    if tables & {*INDEX_TABLES, *COUNT_TABLES}:
         writer.commit(segments=segments)
         _count_again(writer, executor)
     if "particles" in tables:
@@ -86,7 +92,7 @@ def _reindex(snapshot: Snapshot, staging: Staging, segment: Segment) -> Segment:
     staging.write("documents", name, [documents])
     index = index_documents(documents, snapshot.manifest.settings.language)
     words = staging.write_segment(name, index, snapshot.stretches_in(segment)).words
-    return replace(segment, name=name, words=words)
+    return replace(segment, name=name, words=words, has_positions=True)
 
 
 def _count_again(writer: Writer, executor: Executor) -> None:

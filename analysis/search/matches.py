@@ -22,15 +22,15 @@ class Matches(NamedTuple):
 
     @classmethod
     def of_words(cls, index: Index, firsts: Ints, lasts: Ints) -> "Matches":
-        bounds = index.starts[firsts], index.ends_at(lasts)
+        bounds = index.at("starts", firsts), index.ends_at(lasts)
         return cls(index.documents_at(firsts), *bounds, firsts, lasts)
 
     @classmethod
     def of_characters(cls, index: Index, documents: Ints, starts: Ints, ends: Ints) -> "Matches":
         firsts, lasts = index.position_of(documents, starts), index.position_of(documents, ends - 1)
         firsts, lasts = (
-            firsts + (index.starts[firsts] < starts),
-            lasts - (index.starts[lasts] >= ends),
+            firsts + (index.at("starts", firsts) < starts),
+            lasts - (index.at("starts", lasts) >= ends),
         )
         return cls(documents, starts, ends, firsts, lasts)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from setphrase.cli import options, startup
+from setphrase.cli import options
 from setphrase.corpus.documents import Document, in_batches
 from setphrase.corpus.reading.options import ReadOptions
 
@@ -25,7 +25,6 @@ def check(
 ) -> None:
     """Find near misses of English expressions, such as 'do a mistake'."""
     options.check_input(inputs, text)
-    startup.announce_compiling()
     import pyarrow as pa
 
     from setphrase.api.checking import SCHEMA, rows_of

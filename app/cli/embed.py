@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import setphrase
-from setphrase.cli import options, startup
+from setphrase.cli import options
 from setphrase.core.errors import without_credentials
 
 _METHODS = click.Choice(["map", "glove", "particles"])
@@ -24,7 +24,6 @@ _METHODS = click.Choice(["map", "glove", "particles"])
 @click.option("--seed", type=int, help="Start afresh from this seed, not from the last run.")
 def embed(store: str, output: str, **settings: Any) -> None:
     """Write vectors for a corpus's words and phrases."""
-    startup.announce_compiling()
     table = setphrase.Store(store).embed(output, **settings)
     click.echo(f"Wrote {len(table):,} vectors to {without_credentials(output)}.", err=True)
 
@@ -44,6 +43,5 @@ def neighbours(
     """
     from setphrase.cli.output import write_rows
 
-    startup.announce_compiling()
     rows = setphrase.Store(store).neighbours(phrase, method=method, top=top)
     write_rows(rows, form, output)

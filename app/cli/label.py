@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from setphrase.cli import options, startup
+from setphrase.cli import options
 from setphrase.core.errors import check_choice
 from setphrase.corpus.reading.options import ReadOptions
 
@@ -53,7 +53,6 @@ def label(
     With -, each line of stdin is answered as it comes.
     """
     options.check_input(inputs, text)
-    startup.announce_compiling()
     from setphrase.cli.inputs import processed
     from setphrase.cli.markup import render, span_rows
     from setphrase.cli.output import choose_format, destination, write_rows

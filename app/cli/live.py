@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from setphrase.cli import options, startup
+from setphrase.cli import options
 
 _kafka = options.together(
     click.option("--broker", metavar="HOST:PORT", required=True),
@@ -30,7 +30,6 @@ def _quieten_libraries() -> None:
     """They log each retry, and their debug lines can hold credentials. What matters, we say."""
     for name in ("aiokafka", "faust", "mode", "asyncio", "dotenv"):
         logging.getLogger(name).setLevel(logging.CRITICAL + 1)
-    startup.announce_compiling()
 
 
 @click.command()

@@ -1,6 +1,7 @@
 """The `setphrase` command. Commands import what they need when they run, so `--help` is quick."""
 
 import logging
+import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -82,3 +83,10 @@ class _Commands(click.Group):
 def main() -> None:
     """Find idioms, phrasal verbs, compounds and sentence frames in corpora and text."""
     startup.collect_seldom()
+
+
+def run() -> None:
+    """In a process of its own, where no data frame will be given to Arrow."""
+    if sys.argv[2:] and not {"-h", "--help", "train", "refresh"} & {*sys.argv}:
+        startup.skip_pandas()
+    main()

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import setphrase
-from setphrase.cli import options, startup
+from setphrase.cli import options
 from setphrase.corpus.kinds import KINDS
 
 _TABLE_ROWS = 50
@@ -202,7 +202,6 @@ def kwic(
 @options.lexicon
 def report(store: str, output: str, **settings: Any) -> None:
     """Write one HTML page about a corpus, which works offline."""
-    startup.announce_compiling()
     setphrase.Store(store).report(output, **settings)
 
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from setphrase.cli import options, startup
+from setphrase.cli import options
 from setphrase.core.errors import without_credentials
 
 if TYPE_CHECKING:
@@ -29,7 +29,6 @@ def scan(
 
     An INPUT is a file, a folder, a glob, or - for stdin.
     """
-    startup.announce_compiling()
     from setphrase.api import scanning
     from setphrase.api.store import Store
     from setphrase.cli.output import write_rows

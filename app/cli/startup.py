@@ -3,8 +3,7 @@
 import atexit
 import gc
 import sys
-
-import click
+from importlib.util import find_spec
 
 
 def collect_seldom() -> None:
@@ -20,20 +19,11 @@ def _freeze() -> None:
         gc.freeze()
 
 
-def announce_compiling() -> None:
-    if not sys.stderr.isatty():
-        return
-    from numba.core import event
+def skip_pandas() -> None:
+    """Arrow imports it, in a fifth of a second, only to see whether a list is a data frame."""
+    if "pandas" not in sys.modules and find_spec("pandas"):
+        import pyarrow as pa
 
-    class Announcer(event.Listener):  # type: ignore[misc]
-        is_due = True
-
-        def on_start(self, _: object) -> None:
-            if self.is_due:
-                self.is_due = False
-                click.echo("Compiling, which only the first run has to do.", err=True)
-
-        def on_end(self, _: object) -> None:
-            pass
-
-    event.register("numba:compile", Announcer())
+        sys.modules["pandas"] = None  # type: ignore[assignment]
+        pa.array([])
+        del sys.modules["pandas"]

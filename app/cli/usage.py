@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 import setphrase
-from setphrase.cli import options, startup
+from setphrase.cli import options
 
 _SKETCH_ROWS, _FRAME_ROWS = 10, 50
 
@@ -68,7 +68,6 @@ def frames(
     """List phrase frames, such as 'the * of the'."""
     from setphrase.cli.output import row_limit, write_rows
 
-    startup.announce_compiling()
     shown = options.given(fillers=row_limit(None, 3, form, output) if fillers is None else fillers)
     limit = row_limit(top, _FRAME_ROWS, form, output)
     write_rows(setphrase.Store(store).frames(top=limit, **shown, **filters), form, output)
@@ -109,7 +108,6 @@ def profile(
     with tempfile.TemporaryDirectory(prefix="setphrase-") as folder:
         store = inputs[0]
         if inputs[1:] or not (locate(store) / MANIFEST_NAME).exists():
-            startup.announce_compiling()
             setphrase.scan(
                 inputs, store := str(Path(folder) / "store"), progress=True, **place, **reading
             )

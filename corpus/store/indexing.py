@@ -21,6 +21,7 @@ from setphrase.corpus.store.index import (
     Index,
 )
 from setphrase.corpus.store.manifest import MAX_PHRASE_WORDS
+from setphrase.corpus.store.positions import SCHEMA, Positions
 from setphrase.corpus.tokens import flags
 from setphrase.corpus.tokens.batch import Tokens
 
@@ -88,9 +89,8 @@ def _index(
     digests = hash_runs(
         word_hashes(vocabulary), stream, document_offsets[:-1], document_offsets[1:]
     )
-    return Index(
-        vocabulary, stream, suffixes[separators:], word_offsets, document_offsets, digests, *layout
-    )
+    columns = dict(zip(SCHEMA.names, (stream, suffixes[separators:], *layout), strict=True))
+    return Index(vocabulary, word_offsets, document_offsets, digests, Positions(**columns))
 
 
 @kernel

@@ -17,12 +17,12 @@ MAX_WINDOW = 10
 WEIGHT_SCALE = 2520
 
 COUNT_TABLES = ("words", "ngrams", "pairs")
-SEGMENT_TABLES = ("documents", "sources", "index")
-# A segment may have a file of each. Their first column is a document's number in the segment.
-LABEL_TABLES = ("spans", "tokens")
-TABLES = (*COUNT_TABLES, *SEGMENT_TABLES, *LABEL_TABLES, "particles")
 # Every other table can be made again from these.
 PRIMARY_TABLES = ("documents", "sources")
+INDEX_TABLES = ("index", "positions")
+# A segment may have a file of each. Their first column is a document's number in the segment.
+LABEL_TABLES = ("spans", "tokens")
+TABLES = (*COUNT_TABLES, *PRIMARY_TABLES, *INDEX_TABLES, *LABEL_TABLES, "particles")
 RESTORE = "Restore it from a backup, or scan the corpus into a new store."
 
 
@@ -58,6 +58,12 @@ class Segment:
     embedded: bool = False
     # The name of its file of annotated tokens.
     tokens: str | None = None
+    # In format 1 they are part of its index's file.
+    has_positions: bool = False
+
+    @property
+    def index_files(self) -> set[str]:
+        return {file_of(table, self.name) for table in INDEX_TABLES[: 1 + self.has_positions]}
 
     @property
     def labels(self) -> dict[str, str]:
@@ -115,7 +121,7 @@ class Manifest:
     def files(self) -> set[str]:
         files = {file_of(table, name) for table in COUNT_TABLES for name in self.names_in(table)}
         for segment in self.segments:
-            files.update(file_of(table, segment.name) for table in SEGMENT_TABLES)
+            files.update(segment.index_files, (file_of(t, segment.name) for t in PRIMARY_TABLES))
             files.update(file_of(*label) for label in segment.labels.items())
         return files | ({file_of("particles", self.particles)} if self.particles else set())
 

@@ -9,6 +9,7 @@ import pyarrow as pa
 from setphrase.core.arrays import Ints, owners_of
 from setphrase.corpus.annotation import Annotation, Layer
 from setphrase.corpus.documents import Document
+from setphrase.corpus.store import positions
 from setphrase.corpus.tokens.batch import Tokens
 
 _WORD = pa.dictionary(pa.int32(), pa.string())
@@ -30,6 +31,7 @@ SCHEMAS = {
             "metadata": pa.map_(pa.string(), pa.string()),
         }
     ),
+    "positions": positions.SCHEMA,
     "sources": pa.schema(
         {
             "source": pa.string(),

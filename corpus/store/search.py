@@ -70,11 +70,16 @@ class Search:
         runs = np.flatnonzero(begins_run)
         depths = np.minimum(np.diff(runs, append=len(begins_run)), MAX_PHRASE_WORDS)
         starts, ends = index.word_offsets[self._lows[runs]], index.word_offsets[self._highs[runs]]
-        narrow = _narrow if len(runs) < _FEW_SEARCHES else _compiled_narrow
-        narrow(index.tokens, index.suffixes, self._lows, self._highs, runs, depths, starts, ends)
+        # Nothing more is read for a pattern with a word that the segment lacks.
+        is_absent = np.logical_or.reduceat(self._lows == self._highs, patterns.offsets[:-1])
+        ends = np.where(is_absent[owners_of(patterns.offsets)[runs]], starts, ends)
+        if (is_open := (depths > 1) & (starts < ends)).any():
+            suffixes = index.positions.column("suffixes", starts[is_open], ends[is_open])
+            narrow = _narrow if len(runs) < _FEW_SEARCHES else _compiled_narrow
+            narrow(index.tokens, suffixes, self._lows, self._highs, runs, depths, starts, ends)
 
         # Punctuation has no suffixes to start from.
-        costs = np.where(patterns.among([ANY_PUNCTUATION])[runs], len(index.tokens), ends - starts)
+        costs = np.where(patterns.among([ANY_PUNCTUATION])[runs], len(index), ends - starts)
         ranked = costs << 32 | np.arange(len(runs))
         best = np.minimum.reduceat(ranked, np.searchsorted(runs, patterns.offsets[:-1])) % 2**32
         self._starts, self._sizes = starts[best], (ends - starts)[best]
@@ -97,18 +102,20 @@ class Search:
     def _proposed(self, chosen: Ints) -> tuple[Ints, Ints]:
         sizes = self._sizes[chosen]
         patterns = chosen[owners_of(offsets_of(sizes))]
-        anchors = self._index.suffixes[concatenated_ranges(self._starts[chosen], sizes)]
+        starts = self._starts[chosen]
+        suffixes = self._index.positions.column("suffixes", starts, starts + sizes)
+        anchors = suffixes[concatenated_ranges(starts, sizes)]
         return patterns, anchors - self._shifts[patterns]
 
     def _checked(self, chosen: Ints) -> tuple[Ints, Ints]:
-        tokens, hyphen = self._index.tokens, self._index.word_id("-")
+        index, hyphen = self._index, self._index.word_id("-")
         offsets, lengths = self._patterns.offsets, self._patterns.lengths
         patterns, firsts = self._proposed(chosen)
         found = [(patterns[:0], firsts[:0])]
         depth = 0
         while len(patterns):
             # Beyond either end this reads the last sentence's end, which nothing matches.
-            there = tokens[np.clip(firsts + depth, -1, len(tokens) - 1)]
+            there = index.at("tokens", np.clip(firsts + depth, -1, len(index) - 1))
             wanted = offsets[patterns] + depth
             fits = (self._lows[wanted] <= there) & (there < self._highs[wanted])
             fits &= (there != hyphen) | ~self._is_slot[wanted]

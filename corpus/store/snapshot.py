@@ -3,14 +3,16 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from functools import lru_cache, reduce
+from functools import lru_cache, partial, reduce
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from setphrase.core.arrays import Ints, offsets_of
 from setphrase.core.compiled import input_size
 from setphrase.core.errors import SetphraseError
 from setphrase.core.files import checksum
@@ -19,10 +21,13 @@ from setphrase.core.paths import Location, downloaded, mapped
 from setphrase.corpus.documents import BYTES_PER_WORD, Document
 from setphrase.corpus.store.index import Index
 from setphrase.corpus.store.manifest import PRIMARY_TABLES, RESTORE, Manifest, Segment, file_of
+from setphrase.corpus.store.positions import Positions, StoredPositions
 from setphrase.corpus.store.retirement import marker_of, retired_path
 from setphrase.corpus.store.schemas import SCHEMAS, Stretch, documents_of, stretches_of
 
 Result = TypeVar("Result")
+# A larger store's positions are decoded into temporary files.
+_WORDS_IN_MEMORY = 100_000_000
 
 
 class DamagedStoreError(SetphraseError):
@@ -45,6 +50,12 @@ def _verified(path: Location, expected: str | None) -> pa.Buffer:
     return mapped(path)
 
 
+@lru_cache(maxsize=2)
+def _positions_held(store: Location) -> dict[str, Positions]:
+    """By file. Each commit and each query of a running program needs them again."""
+    return {}
+
+
 @dataclass(frozen=True)
 class Snapshot:
     path: Location
@@ -59,15 +70,30 @@ class Snapshot:
         return read_lock(marker_of(self.path, self.manifest))
 
     def load(self, file: str, parse: Callable[[pa.Buffer], Result]) -> Result:
-        """Every file is read through this, which checks it first."""
+        """Checks the whole file first."""
         expected = self.manifest.checksums.get(file)
+        return self._use(file, lambda path: parse(_verified(path, expected)))
+
+    def _load_part(self, file: str, read: Callable[[pq.ParquetFile], Result]) -> Result:
+        """From an object store, only the ranges that are read, which have their own checksums."""
+        if isinstance(self.path, Path):
+            return self.load(file, lambda content: read(_parquet(content)))
+
+        def read_ranges(path: Any) -> Result:
+            options = {"pre_buffer": True, "page_checksum_verification": True}
+            with pq.ParquetFile(path.path.strip("/"), filesystem=path.fs.fs, **options) as opened:
+                return read(opened)
+
+        return self._use(file, read_ranges)
+
+    def _use(self, file: str, use: Callable[[Location], Result]) -> Result:
         try:
             try:
-                return parse(_verified(self.path / file, expected))
+                return use(self.path / file)
             except OSError:
                 if not (retired := retired_path(self.path, file)).exists():
                     raise
-                return parse(_verified(retired, expected))
+                return use(retired)
         except (OSError, pa.ArrowInvalid) as error:
             cause = getattr(error, "strerror", None) or error
             repair = f"To rebuild it, run: setphrase repair {self.path}"
@@ -75,7 +101,39 @@ class Snapshot:
             raise DamagedStoreError(f"Can't read {self.path / file}: {cause}. {advice}") from error
 
     def index(self, segment: Segment) -> Index:
-        return self.load(file_of("index", segment.name), Index.map)
+        positions = partial(self._positions, file_of("positions", segment.name))
+        return self.load(file_of("index", segment.name), lambda own: Index.map(own, positions))
+
+    def _positions(self, file: str, vocabulary: pa.StringArray, rows: int) -> Positions:
+        def read(column: str, groups: list[int]) -> pa.ChunkedArray:
+            table = self._load_part(file, lambda own: own.read_row_groups(groups, [column], False))
+            return table[0]
+
+        if positions := (held := _positions_held(self.path)).get(file):
+            return positions
+        for gone in {*held} - self.manifest.checksums.keys():
+            held.pop(gone, None)
+        # A copy, as a file that is mapped can't be retired on Windows.
+        words, spills = pa.concat_arrays([vocabulary]), self.words > _WORDS_IN_MEMORY
+        return held.setdefault(file, StoredPositions(read, words, rows, spills=spills))
+
+    def take_documents(self, segment: Segment, rows: Ints, columns: list[str]) -> pa.Table:
+        """Reads only the row groups that hold them."""
+        # A file of format 1 has one row group, no checksums of its own, and fewer columns.
+        if not (segment.has_positions and len(rows)):
+            return self.read("documents", [segment.name] if len(rows) else [], columns).take(rows)
+
+        def take(file: pq.ParquetFile) -> pa.Table:
+            sizes = np.array(
+                [file.metadata.row_group(n).num_rows for n in range(file.num_row_groups)]
+            )
+            offsets = offsets_of(sizes)
+            owners = np.searchsorted(offsets, rows, "right") - 1
+            is_read = np.bincount(owners, minlength=len(sizes)) > 0
+            places = rows + (offsets_of(sizes * is_read) - offsets)[owners]
+            return file.read_row_groups(np.flatnonzero(is_read).tolist(), columns).take(places)
+
+        return self._load_part(file_of("documents", segment.name), take)
 
     def read(self, table: str, names: Sequence[str], columns: list[str] | None = None) -> pa.Table:
         """A column that a file of an earlier format lacks is null."""

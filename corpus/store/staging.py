@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -16,23 +17,39 @@ from setphrase.core.files import checksum, sync
 from setphrase.core.paths import Location, mapped
 from setphrase.corpus.store.index import Index
 from setphrase.corpus.store.manifest import Segment, file_of
+from setphrase.corpus.store.positions import GROUP_ROWS
 from setphrase.corpus.store.schemas import SCHEMAS, Stretch, table_of, trimmed
 
-_OPTIONS = {"use_dictionary": False, "compression": "lz4"}
-_TOKEN_OPTIONS = {
-    "use_dictionary": ["word", "lemma", "pos", "head", "relation", "tag"],
-    "column_encoding": dict.fromkeys(["document", "number", "start", "end"], "DELTA_BINARY_PACKED"),
+_LAYOUT = ("starts", "lengths", "cases")
+_SPLIT, _DELTAS = "BYTE_STREAM_SPLIT", "DELTA_BINARY_PACKED"
+_DEFAULTS = {
+    "use_dictionary": False,
     "compression": "zstd",
+    "write_statistics": False,
     "dictionary_pagesize_limit": 2**30,
     "write_batch_size": 2**14,
 }
-_PAIR_OPTIONS = {
-    "use_dictionary": ["first", "second"],
-    "column_encoding": {"count": "DELTA_BINARY_PACKED", "weight_2520": "DELTA_BINARY_PACKED"},
-    "compression": "none",
-    "dictionary_pagesize_limit": 2**30,
-    "write_batch_size": 2**14,
+# For each column, the encoding that is smallest among the quick ones.
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "documents": {"write_page_checksum": True},
+    "tokens": {
+        "use_dictionary": ["word", "lemma", "pos", "head", "relation", "tag"],
+        "column_encoding": dict.fromkeys(["document", "number", "start", "end"], _DELTAS),
+    },
+    "pairs": {
+        "use_dictionary": ["first", "second"],
+        "column_encoding": {"count": _SPLIT, "weight_2520": _SPLIT},
+    },
+    "positions": {
+        "use_dictionary": ["tokens"],
+        "column_encoding": {"suffixes": _DELTAS} | dict.fromkeys(_LAYOUT, _SPLIT),
+        "compression": {"tokens": "none", "suffixes": "none"} | dict.fromkeys(_LAYOUT, "zstd"),
+        "write_page_checksum": True,
+    },
 }
+_GROUP_ROWS = {"tokens": 2**26, "positions": GROUP_ROWS}
+# A concordance reads only the row groups that hold its lines.
+_DOCUMENT_GROUP_BYTES = 2**21
 
 
 def new_name() -> str:
@@ -78,13 +95,16 @@ class Staging:
 
     def write(self, table: str, name: str, parts: Iterable[pa.Table]) -> int:
         """Returns the number of rows."""
-        options, rows = {"pairs": _PAIR_OPTIONS, "tokens": _TOKEN_OPTIONS}.get(table, _OPTIONS), 0
+        options, rows = _DEFAULTS | _OPTIONS.get(table, {}), 0
         with (
             self.create(table, name) as sink,
-            pq.ParquetWriter(sink, SCHEMAS[table], write_statistics=False, **options) as writer,
+            pq.ParquetWriter(sink, SCHEMAS[table], **options) as writer,
         ):
             for part in parts:
-                writer.write_table(part, row_group_size=2**26 if table == "tokens" else 2**22)
+                size = _GROUP_ROWS.get(table, 2**23)
+                if table == "documents":
+                    size = 1 + len(part) * _DOCUMENT_GROUP_BYTES // (1 + part.nbytes)
+                writer.write_table(part, row_group_size=size)
                 rows += len(part)
         return rows
 
@@ -96,5 +116,6 @@ class Staging:
         """All but its documents."""
         with self.create("index", name) as sink:
             index.write(sink)
+        self.write("positions", name, [index.positions.table(index.vocabulary)])
         self.write("sources", name, [table_of("sources", stretches)])
-        return Segment(name, len(index.document_offsets) - 1, len(index.suffixes))
+        return Segment(name, len(index.document_offsets) - 1, index.words, has_positions=True)

@@ -18,7 +18,7 @@ def write(path, documents):
     return write_jsonl(path, map(oracle.text_of, documents))
 
 
-@pytest.mark.parametrize("count", [1, 2, 5])
+@pytest.mark.parametrize("count", [1, 2, 9])
 @pytest.mark.parametrize("batch_size", [None, 0.004])
 @pytest.mark.parametrize("window", [3, 10])
 def test_tables_are_exact_for_any_shards_and_batches(store_of, shards, count, batch_size, window):
@@ -75,7 +75,8 @@ def test_adding_text_writes_rows_only_for_what_it_holds(tmp_path):
     setphrase.scan(write_jsonl(tmp_path / "b.jsonl", ["the the"]), store, label=False)
     assert all(file.read_bytes() == content for file, content in before.items())
     new = set(store.glob("*/*.parquet")) - set(before)
-    assert {pq.read_metadata(file).num_rows for file in new} == {1}
+    rows = {file.parent.name: pq.read_metadata(file).num_rows for file in new}
+    assert rows.pop("positions") == 3 and {*rows.values()} == {1}
 
 
 def test_a_phrase_that_turns_frequent_has_its_full_count(tmp_path):

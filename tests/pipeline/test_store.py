@@ -127,7 +127,8 @@ def test_duckdb_and_pandas_open_it(store_of):
         n for n, _ in pairs.values()
     )
     assert len(pandas.read_parquet(store.path / "documents")) == len(DOCUMENTS)
-    assert "tokens" in pandas.read_feather(next(store.path.glob("index/*")))
+    assert "vocabulary" in pandas.read_feather(next(store.path.glob("index/*")))
+    assert "tokens" in pandas.read_parquet(store.path / "positions")
 
 
 def test_a_folder_that_is_not_a_store_is_left_alone(tmp_path, corpus):
