@@ -12,6 +12,7 @@ from setphrase.analysis.subcorpus import Subcorpus
 from setphrase.analysis.uses import Spellings, Spread, find_uses, spread_of
 from setphrase.core.arrays import Floats, Ints
 from setphrase.core.errors import SetphraseError
+from setphrase.corpus.languages import code_of
 from setphrase.corpus.store.snapshot import Snapshot
 from setphrase.models.counts.measures import log_likelihood
 
@@ -20,7 +21,7 @@ _ABSENT = 0.5
 
 
 def check_comparable(*stores: Snapshot) -> None:
-    ours, theirs = (store.manifest.settings.language for store in stores)
+    ours, theirs = (code_of(store.manifest.settings.language) for store in stores)
     if ours != theirs:
         raise SetphraseError(f"One store holds the language {ours!r}, the other {theirs!r}.")
 

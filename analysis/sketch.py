@@ -21,13 +21,14 @@ from setphrase.core.executor import ThreadExecutor
 from setphrase.corpus.store.snapshot import summed
 from setphrase.corpus.tokens.spelling import spell_out
 
-# The name from the head's side, the name from the dependent's, and UD's relations.
+# The name from the head's side, the name from the dependent's, and the relations: UD's, then those
+# of spaCy's English and German pipelines.
 _RELATIONS = (
-    ("object", "object_of", "obj|dobj|nsubj:pass"),
-    ("subject", "subject_of", "nsubj"),
-    ("modifier", "modifies", "amod|advmod|compound|compound:nn"),
-    ("particle", "particle_of", "compound:prt"),
-    ("and_or", "and_or", "conj"),
+    ("object", "object_of", "obj|nsubj:pass|dobj|nsubjpass|oa"),
+    ("subject", "subject_of", "nsubj|sb"),
+    ("modifier", "modifies", "amod|advmod|compound|compound:nn|nk|mo"),
+    ("particle", "particle_of", "compound:prt|prt|svp"),
+    ("and_or", "and_or", "conj|cj"),
 )
 _PREPOSITIONAL = ("preposition", "preposition_of", "prepositional_object", "object_of_preposition")
 NAMES = list(dict.fromkeys([*(name for row in _RELATIONS for name in row[:2]), *_PREPOSITIONAL]))
@@ -51,20 +52,35 @@ def _triples(tokens: TokenTable) -> Iterator[tuple[str, Ints, Ints]]:
     """A relation's name, and the places of its pairs' two tokens."""
     heads, numbers, relations = tokens["head"], tokens["number"], tokens["relation"]
 
+    def head_of(places: Ints) -> Ints:
+        found: Ints = places + heads[places] - numbers[places]
+        return found
+
     def attached(pattern: str) -> tuple[Ints, Ints]:
         places = np.flatnonzero(tokens.fitting("relation", f"^(?:{pattern})$").take(relations))
         places = places[heads[places] > 0]
-        return places + heads[places] - numbers[places], places
+        return head_of(places), places
+
+    is_preposition = tokens.fitting("pos", "^ADP$")[tokens["pos"]]
+    has_head_prepositions = tokens.fitting("relation", "^(?:pobj|nk)$").any()
 
     for name, inverse, pattern in _RELATIONS:
         governors, dependents = attached(pattern)
+        if has_head_prepositions and name == "modifier":
+            kept = ~(is_preposition[governors] | is_preposition[dependents])
+            governors, dependents = governors[kept], dependents[kept]
+        elif has_head_prepositions and name == "and_or":
+            is_linked = tokens.fitting("relation", "^cd$")[relations[governors]]
+            governors = np.where(is_linked, head_of(governors), governors)
         yield from ((name, governors, dependents), (inverse, dependents, governors))
     # UD attaches a preposition to its noun, and the noun to the word that governs both.
-    nouns, prepositions = attached("case")
-    kept = tokens.fitting("pos", "^ADP$")[tokens["pos"][prepositions]]
+    nouns, prepositions = attached("pobj|nk")[::-1] if has_head_prepositions else attached("case")
+    kept = is_preposition[prepositions]
     nouns, prepositions = nouns[kept], prepositions[kept]
-    kept = tokens.fitting("relation", "^(?:obl|nmod)")[relations[nouns]] & (heads[nouns] > 0)
-    governed = (nouns + heads[nouns] - numbers[nouns])[kept], prepositions[kept]
+    tops = prepositions if has_head_prepositions else nouns
+    kept = tokens.fitting("relation", "^(?:obl|nmod|prep|mo|mnr|op|cvc)")[relations[tops]]
+    kept &= heads[tops] > 0
+    governed = head_of(tops)[kept], prepositions[kept]
     pairs = governed, governed[::-1], (prepositions, nouns), (nouns, prepositions)
     yield from ((name, *pair) for name, pair in zip(_PREPOSITIONAL, pairs, strict=True))
 

@@ -19,7 +19,8 @@ def unlabelled_error(part: Part, missing: str) -> SetphraseError:
     path = part.snapshot.path
     return SetphraseError(
         f"{path} has text without {missing}. To add them, scan it again without --no-label: "
-        f"setphrase scan INPUT -o {path}. A language other than English needs --model."
+        f"setphrase scan INPUT -o {path}. Outside English, tags and parses need --spacy, and "
+        "spans need --model."
     )
 
 

@@ -65,6 +65,16 @@ class Lemmas:
         usual = form if tag == "PROPN" else table.get(word, word)
         return self.exceptions.get(f"{word} {tag}", usual)
 
+    def verb(self, word: str) -> str:
+        return self.verbs.get(word, word)
+
+    def noun(self, word: str) -> str:
+        return self.nouns.get(word, word)
+
+    def is_verb(self, word: str) -> bool:
+        """In its base form."""
+        return word in self.base_verbs
+
     @cached_property
     def _stems(self) -> dict[str, str]:
         either = self.nouns | self.verbs

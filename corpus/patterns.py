@@ -12,7 +12,7 @@ from typing import NamedTuple
 from setphrase.core.arrays import Ints
 from setphrase.core.errors import SetphraseError
 from setphrase.corpus.tokens.flags import WORD, flags_of
-from setphrase.corpus.tokens.rules import split_chunks, splitter_for
+from setphrase.corpus.tokens.rules import rules_for, split_chunks
 from setphrase.corpus.tokens.spelling import (
     ANY_NUMBER,
     ANY_PUNCTUATION,
@@ -126,15 +126,16 @@ def spellings_of(phrase: str, language: str) -> list[str]:
     check_query_size(phrase)
     chunks = encodable(phrase).split()
     chunks = [c.replace(SLOT, _STAR) if any(map(str.isalnum, c)) else c for c in chunks]
-    readings = split_chunks(chunks, splitter_for(language)).forms, list(map(clean_form, chunks))
-    spellings = (_spelling(forms).replace(_STAR, SLOT) for forms in readings)
+    pieces = split_chunks(chunks, rules_for(language), language)
+    readings = [pieces.forms[form] for form in pieces.form_ids], list(map(clean_form, chunks))
+    spellings = (_spelling(forms, language).replace(_STAR, SLOT) for forms in readings)
     return list(dict.fromkeys(filter(None, spellings)))
 
 
-def _spelling(forms: list[str]) -> str:
+def _spelling(forms: list[str], language: str) -> str:
     """Punctuation around a phrase is dropped. Inside it, it matches any punctuation."""
     symbols: list[str] = []
-    for form, word, flags in zip(forms, fold(forms), flags_of(forms), strict=True):
+    for form, word, flags in zip(forms, fold(forms, language), flags_of(forms), strict=True):
         if form in (SLOT, ANY_NUMBER):
             symbols.append(form)
         elif flags & WORD or form == "-":

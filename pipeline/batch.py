@@ -10,7 +10,10 @@ import numpy as np
 from setphrase.core.arrays import even_cuts, offsets_of
 from setphrase.corpus.documents import DOCUMENT_OVERHEAD, Document
 from setphrase.corpus.store.schemas import Stretch
-from setphrase.pipeline.parallel_reading import StagedRows
+from setphrase.corpus.store.staging import Staging
+from setphrase.pipeline.parallel_reading import StagedRows, read_staged
+
+_SAMPLE_SIZE, _SAMPLED, _SAMPLED_RUNS = 20_000, 100, 4
 
 
 class Shard(NamedTuple):
@@ -45,6 +48,14 @@ class Batch:
         else:
             self.staged.append(record)
             self.size += record.size
+
+    def sample(self, staging: Staging) -> str:
+        """Some of its text, from all over."""
+        texts = [d.text for d in self.documents[:: 1 + len(self.documents) // _SAMPLED]]
+        for run in self.staged[:: 1 + len(self.staged) // _SAMPLED_RUNS]:
+            texts += read_staged(staging, [run])["text"][: _SAMPLED // _SAMPLED_RUNS].to_pylist()
+        size = _SAMPLE_SIZE // max(1, len(texts))
+        return " ".join(text[max(0, len(text) - size) // 2 :][:size] for text in texts)
 
     def divide(self, shards: int) -> Iterator[Shard]:
         """Consecutive parts with about as much text in each."""

@@ -45,7 +45,9 @@ def compact(writer: Writer, executor: Executor) -> None:
     manifest, place = writer.manifest, (writer.snapshot, writer.staging)
     alike = [
         list(some)
-        for _, some in groupby(manifest.segments, lambda s: (s.model, s.embedded, *s.labels))
+        for _, some in groupby(
+            manifest.segments, lambda s: (s.model, s.spacy, s.embedded, *s.labels)
+        )
     ]
     last, fewest = alike[-1] if alike else [], max(_FEWEST_SEGMENTS, 2 * executor.size)
     segments = last[_worth_merging([s.words + s.documents for s in last], fewest, _MOST_WORDS)]

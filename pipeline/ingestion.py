@@ -22,7 +22,7 @@ from setphrase.corpus.store.writer import Writer
 from setphrase.pipeline.batch import Batch
 from setphrase.pipeline.commit import commit_batch
 from setphrase.pipeline.compaction import compact, merge_runs, mergeable_runs, replace_runs
-from setphrase.pipeline.labelling import label_segment, label_segments, model_for
+from setphrase.pipeline.labelling import annotate_segments, label_segment, label_segments, model_for
 from setphrase.pipeline.particles import move_particles, unembedded
 from setphrase.pipeline.recount import recount_ngrams
 
@@ -91,6 +91,8 @@ class LiveStore:
         move_particles(writer, executor, self._within_a_batch(waiting) or waiting[-1:])
         segments, model = self._unlabelled()
         label_segments(writer, executor, model, self._within_a_batch(segments))
+        if self.label and (writer.manifest.spacy or not model):
+            annotate_segments(writer, executor, label=True)
         compact(writer, executor)
         if not self._backlog:
             self._backlog = self._start_backlog()

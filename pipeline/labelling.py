@@ -10,7 +10,9 @@ from setphrase.core.errors import SetphraseError
 from setphrase.core.executor import Executor, OnProgress, ignore_progress, report_progress
 from setphrase.core.paths import Location
 from setphrase.corpus.annotation import Annotation, with_own
+from setphrase.corpus.dictionary_lemmas import dictionary_lemmas
 from setphrase.corpus.documents import in_batches
+from setphrase.corpus.languages import code_of
 from setphrase.corpus.store.manifest import Segment, Settings
 from setphrase.corpus.store.schemas import table_of, tokens_table
 from setphrase.corpus.store.snapshot import Snapshot
@@ -18,6 +20,7 @@ from setphrase.corpus.store.staging import Staging, new_name
 from setphrase.corpus.store.writer import Writer
 from setphrase.corpus.tokens.tokeniser import tokenise
 from setphrase.models.identifier.folder import SHIPPED_MODEL, current_model, read_card
+from setphrase.models.identifier.syntax import annotate_with, annotating_pipeline
 
 if TYPE_CHECKING:
     from setphrase.pipeline.labeller import Labeller
@@ -33,7 +36,7 @@ def model_for(model: Location | None, settings: Settings) -> ModelVersion | None
     """What labels a store. None if the shipped model can't."""
     folder = model and current_model(model)
     card = read_card(folder or SHIPPED_MODEL)
-    if card["language"] == settings.language:
+    if code_of(card["language"]) == code_of(settings.language):
         return ModelVersion(folder, card["version"])
     if model:
         raise SetphraseError(
@@ -71,27 +74,49 @@ def label_segment(
         report_progress(words_per_character * sum(len(document.text) for document in batch))
     staging.write_labels("tokens", name, pa.concat_tables(tokens))
     if segment.spans and not model.folder:
-        return replace(segment, tokens=name)
+        return replace(segment, tokens=name, spacy=None)
     staging.write("spans", name, spans)
-    return replace(segment, model=labeller.model.version, spans=name, tokens=name)
+    return replace(segment, model=labeller.model.version, spans=name, tokens=name, spacy=None)
 
 
-def keep_own_annotation(writer: Writer, executor: Executor) -> None:
-    """Of unlabelled segments that are all CoNLL input."""
-    waiting = [segment for segment in writer.manifest.segments if not segment.tokens]
-    done = executor.map(partial(_with_own_annotation, writer.snapshot, writer.staging), waiting)
-    if done != waiting:
-        writer.update_segments(done)
+def annotate_segments(
+    writer: Writer,
+    executor: Executor,
+    *,
+    label: bool,
+    on_progress: OnProgress = ignore_progress,
+) -> None:
+    """What no model has: by the store's spaCy pipeline, a dictionary, or the input's own tags."""
+    spacy = writer.manifest.spacy if label else None
+    has_lemmas = label and writer.manifest.settings.language != "en"
+    waiting = [s for s in writer.manifest.segments if not s.tokens or spacy not in (None, s.spacy)]
+    for start in range(0, len(waiting), executor.size):
+        work = partial(_annotated, writer.snapshot, writer.staging, spacy, has_lemmas)
+        some = waiting[start : start + executor.size]
+        if (done := executor.map(work, some, on_progress)) != some:
+            writer.update_segments(done)
 
 
-def _with_own_annotation(snapshot: Snapshot, staging: Staging, segment: Segment) -> Segment:
-    if snapshot.read("documents", [segment.name], ["conll"])[0].null_count:
+def _annotated(
+    snapshot: Snapshot, staging: Staging, spacy: str | None, has_lemmas: bool, segment: Segment
+) -> Segment:
+    language, tables, done = snapshot.manifest.settings.language, [], 0
+    if not (spacy or has_lemmas) and (
+        snapshot.read("documents", [segment.name], ["conll"])[0].null_count == segment.documents
+    ):
         return segment
-    documents = snapshot.documents_in(segment)
-    tokens = tokenise(documents, snapshot.manifest.settings.language)
-    annotation = with_own(Annotation.blank(len(tokens.form_ids)), documents, tokens)
-    staging.write_labels("tokens", name := new_name(), tokens_table(tokens, annotation))
-    return replace(segment, tokens=name)
+    for batch in in_batches(snapshot.documents_in(segment)):
+        tokens = tokenise(batch, language)
+        annotation = Annotation.blank(len(tokens.form_ids))
+        if spacy:
+            annotation = annotate_with(annotating_pipeline(spacy), tokens)
+        elif has_lemmas:
+            annotation = dictionary_lemmas(language).annotate(tokens)
+        tables.append(tokens_table(tokens, with_own(annotation, batch, tokens), done))
+        done += len(batch)
+        report_progress(tokens.is_counted().sum())
+    staging.write_labels("tokens", name := new_name(), pa.concat_tables(tables))
+    return replace(segment, tokens=name, spacy=spacy)
 
 
 def label_segments(

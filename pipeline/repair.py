@@ -19,7 +19,7 @@ from setphrase.corpus.store.manifest import (
 from setphrase.corpus.store.snapshot import DamagedStoreError, Snapshot
 from setphrase.corpus.store.staging import Staging, new_name
 from setphrase.corpus.store.writer import Writer
-from setphrase.pipeline.labelling import keep_own_annotation, label_segments, model_for
+from setphrase.pipeline.labelling import annotate_segments, label_segments, model_for
 from setphrase.pipeline.particles import move_particles
 from setphrase.pipeline.recount import recount_ngrams
 from setphrase.pipeline.update import UpdateJob, index_documents, run_of, update
@@ -64,8 +64,8 @@ def _label_again(
         label_segments(
             writer, executor, version, jobs + [s for s in unparsed if s.model and s not in lost]
         )
-    if unparsed:
-        keep_own_annotation(writer, executor)
+    if lost or unparsed:
+        annotate_segments(writer, executor, label=True)
 
 
 def _is_suspect(snapshot: Snapshot, file: str) -> bool:

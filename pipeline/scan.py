@@ -10,7 +10,7 @@ from setphrase.analysis.phrases.saved import cache_entry, inventory_of
 from setphrase.core.communicator import Communicator
 from setphrase.core.errors import SetphraseError
 from setphrase.core.executor import Executor
-from setphrase.core.paths import PathLike
+from setphrase.core.paths import Location, PathLike
 from setphrase.corpus.documents import MEGABYTE, BadRecord
 from setphrase.corpus.reading.options import ReadOptions
 from setphrase.corpus.reading.sources import Source
@@ -20,7 +20,8 @@ from setphrase.pipeline.batch import Batch
 from setphrase.pipeline.commit import commit_batch, commit_size
 from setphrase.pipeline.compaction import compact
 from setphrase.pipeline.intake import Intake, LocalReader
-from setphrase.pipeline.labelling import ModelVersion, keep_own_annotation, label_segments
+from setphrase.pipeline.labelling import annotate_segments, label_segments, model_for
+from setphrase.pipeline.language import check_language
 from setphrase.pipeline.parallel_reading import ParallelReader
 from setphrase.pipeline.particles import move_particles, unembedded
 from setphrase.pipeline.recount import recount_ngrams
@@ -56,7 +57,9 @@ def scan_sources(
     sources: Sequence[Source],
     options: ReadOptions,
     *,
-    model: ModelVersion | None,
+    label: bool,
+    model: Location | None,
+    is_language_stated: bool,
     embed: bool,
     batch_size: int,
     on_bad_record: Callable[[BadRecord], None],
@@ -71,7 +74,9 @@ def scan_sources(
     # 2. Count what is new, a commit a batch.
     intake, size = Intake(writer.snapshot, on_bad_record), sum(source.size for source in sources)
     with progress_bar("Counting", size, "B") as bar:
-        for batch in intake.batches(sources, reader, batch_size):
+        for number, batch in enumerate(intake.batches(sources, reader, batch_size)):
+            if not number:
+                check_language(writer, batch.sample(writer.staging), is_stated=is_language_stated)
             bar.total = size - intake.skipped_bytes
             is_long = bar.total >= max(_LONG_SCAN_BATCHES * batch_size, _LONG_SCAN_BYTES)
             if is_long and not writer.manifest.stale_ngrams:
@@ -82,16 +87,17 @@ def scan_sources(
     move_particles(writer, executor, unembedded(writer.manifest, start=embed))
 
     # 3. Label and parse what isn't. Only a model that was asked for replaces another's spans.
-    if model:
+    if version := model_for(model, writer.manifest.settings) if label else None:
         segments = [
             segment
             for segment in writer.manifest.segments
             if not (segment.model and segment.tokens)
-            or (model.folder and segment.model != model.version)
+            or (version.folder and segment.model != version.version)
         ]
         with progress_bar("Labelling", sum(s.words for s in segments), " words") as bar:
-            label_segments(writer, executor, model, segments, bar.update)
-    keep_own_annotation(writer, executor)
+            label_segments(writer, executor, version, segments, bar.update)
+    with progress_bar("Annotating", writer.snapshot.words, " words") as bar:
+        annotate_segments(writer, executor, label=label, on_progress=bar.update)
 
     # 4. Merge small files.
     if intake.unchanged_files < len(sources):
@@ -99,7 +105,7 @@ def scan_sources(
 
     # 5. While a cluster's workers are at hand, have them make the phrase list.
     snapshot = writer.snapshot
-    if executor.is_remote and lists_phrases(snapshot.words, label=bool(model)):
+    if executor.is_remote and lists_phrases(snapshot.words, label=label):
         inventory_of(snapshot, executor=executor)
     return ScanSummary(
         len(sources),

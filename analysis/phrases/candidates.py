@@ -12,7 +12,9 @@ from setphrase.analysis.phrases.cohesion import cohesion_of, has_phrase_edges
 from setphrase.analysis.phrases.discovery import discover
 from setphrase.analysis.phrases.grammar import Grammar
 from setphrase.analysis.phrases.marks import Marks, commonest, gather_marks, tally_spans
+from setphrase.analysis.phrases.paradigms import paradigms
 from setphrase.analysis.phrases.settings import ListSettings
+from setphrase.corpus.dictionary_lemmas import DictionaryLemmas
 from setphrase.corpus.kinds import VERBAL_KINDS
 from setphrase.corpus.store.search import Patterns
 from setphrase.corpus.tokens.spelling import GAP, spell_out
@@ -56,6 +58,9 @@ def find_candidates(
         claim(key, grammar.lemmas.inflections(key))
     discovered = discover(corpus, grammar, min_count, settings)
     recurring = _whole_ngrams(corpus, grammar, min_count, settings) + discovered.phrases
+    if isinstance(grammar.lemmas, DictionaryLemmas):
+        for base, spellings in paradigms(corpus, grammar.lemmas, recurring):
+            claim(owners.get(base, base), spellings)
     for spelling in recurring:
         if spelling not in owners:
             base = grammar.lemmas.base_form(spelling)

@@ -1,5 +1,6 @@
 """The columns of a phrase list: counts, spread, variants, fillers and an example."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from functools import reduce
@@ -16,11 +17,14 @@ from setphrase.analysis.uses import Spellings, dispersion, lines_at, spread_of
 from setphrase.core.arrays import Bools, Ints, distinct_pairs
 from setphrase.core.communicator import Communicator
 from setphrase.core.executor import ThreadExecutor
+from setphrase.corpus.languages import Language, described
+from setphrase.corpus.languages.dictionary import lemma_of
 from setphrase.corpus.store.index import CAPITALISED, UNTELLING
 from setphrase.corpus.tokens.spelling import SLOT, spell_out
 
 _LISTED_FILLERS = 10
 _EXAMPLE_CONTEXT = 50
+_INITIALS = re.compile(r"(?:\w\. ?)+")
 _NO_USE = 2**62
 _FILLERS = pa.schema({"row": pa.int64(), "word": pa.string(), "count": pa.int64()})
 
@@ -51,25 +55,41 @@ def describe(
     }
     examples = _examples(occurrences, is_kept, np.array(columns["kind"]) == "name", comm)
     fillers = _fillers(occurrences, spellings, is_kept, comm)
-    rows = []
+    rows, language = [], described(corpus.language)
     for row, kind in zip(kept.tolist(), table["kind"].to_pylist(), strict=True):
         candidate, (left, match, right) = candidates[row], examples[row]
         # These are known by their capitals and punctuation.
-        is_quoted = kind in ("name", "boilerplate")
+        is_quoted = kind in ("name", "boilerplate") or bool(_INITIALS.fullmatch(match))
+        phrase = match if is_quoted and _same_words(match, candidate) else candidate.phrase
+        if phrase != match and (kind == "name" or language.capitalises_nouns) and language.name:
+            is_telling = kind == "name" or left.strip()[-1:].isalnum()
+            phrase = _with_capitals(phrase, match, language, first_tells=is_telling)
         rows.append(
             {
-                "phrase": match
-                if is_quoted and _same_words(match, candidate)
-                else candidate.phrase,
+                "phrase": phrase,
                 "variants": _listed(candidate.spellings),
                 "spellings": sorted(candidate.spellings),
                 **fillers.get(row, {}),
                 "example": f"{left}{match}{right}".strip(),
             }
         )
-    described = pa.Table.from_pylist(rows, pa.schema(f for f in SCHEMA if f.name not in table))
-    table |= dict(zip(described.column_names, described.columns, strict=True))
+    others = pa.Table.from_pylist(rows, pa.schema(f for f in SCHEMA if f.name not in table))
+    table |= dict(zip(others.column_names, others.columns, strict=True))
     return pa.table([table[name] for name in SCHEMA.names], schema=SCHEMA)
+
+
+def _with_capitals(phrase: str, use: str, language: Language, *, first_tells: bool) -> str:
+    """Those that a use of it has, though that may be inflected, or begin a sentence."""
+    written = {word[:4].lower(): word for word in re.findall(r"\w+", use)}
+
+    def recased(found: re.Match[str]) -> str:
+        word, own = found[0], written.get(found[0][:4], "")
+        is_sure = found.start() or first_tells or (lemma_of(word, language.code) or "").istitle()
+        if word in language.function_words or not (is_sure and own[:1].isupper()):
+            return word
+        return word.upper() if own.isupper() else word.capitalize()
+
+    return re.sub(r"\w+", recased, phrase)
 
 
 def _same_words(text: str, candidate: Candidate) -> bool:

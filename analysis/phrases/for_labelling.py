@@ -4,6 +4,7 @@ from setphrase.analysis.phrases.saved import inventory_of
 from setphrase.analysis.phrases.selection import Selection
 from setphrase.core.errors import SetphraseError
 from setphrase.corpus.documents import CorpusPhrase
+from setphrase.corpus.languages import code_of
 from setphrase.corpus.store.snapshot import Snapshot
 from setphrase.corpus.tokens.spelling import GAP, spell_out
 
@@ -13,7 +14,7 @@ _NEARLY_ALWAYS = 0.7
 
 def corpus_phrases(snapshot: Snapshot, language: str) -> list[CorpusPhrase]:
     """Each unbroken spelling of the default list's rows."""
-    if (held := snapshot.manifest.settings.language) != language:
+    if (held := code_of(snapshot.manifest.settings.language)) != code_of(language):
         raise SetphraseError(
             f"{snapshot.path} holds the language {held!r}, and the model {language!r}."
         )

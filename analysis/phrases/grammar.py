@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 from setphrase.corpus.function_words import ARTICLES, FUNCTION_WORDS, POSSESSIVES, PREPOSITIONS
+from setphrase.corpus.languages import code_of, described
 from setphrase.corpus.morphology import Lemmas
 from setphrase.corpus.store.snapshot import Snapshot
 from setphrase.models.identifier.folder import shipped_lemmas
 
 # Function words come from a stop list, but only from among this many commonest words.
 _COMMON_WORDS, _COMMON_WITHOUT_A_LIST = 200, 50
-# There a capital is no sign of a name.
-_CAPITALISING_NOUNS = ("de", "lb")
+_THIRD_PERSON_REFLEXIVES = {"se", "s'", "si", "sich", "zich", "sig"}
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Grammar:
     # They open only a phrase that a function word closes: "a lot of", but not "a big dog".
     articles: frozenset[str]
     lemmas: Lemmas
+    # Then a capital is no sign of a name.
     capitalises_nouns: bool = False
     # The function words that may fill a slot: "make up * mind".
     possessives: frozenset[str] = frozenset()
@@ -38,9 +39,20 @@ def grammar_of(snapshot: Snapshot) -> Grammar:
             shipped_lemmas(language),
             possessives=POSSESSIVES,
         )
+    if (own := described(language)).name:
+        articles = own.articles | {f for f, word in own.elisions.items() if word in own.articles}
+        closers = own.adpositions | own.complementisers | own.postpositions | own.particles
+        return Grammar(
+            own.function_words | {"-", "&"},
+            own.adpositions | articles | (own.function_words & _THIRD_PERSON_REFLEXIVES),
+            closers | {f for f, word in own.elisions.items() if word in closers},
+            articles,
+            shipped_lemmas(language),
+            own.capitalises_nouns,
+        )
     from spacy.util import get_lang_class
 
-    stop_words = get_lang_class(language).Defaults.stop_words
+    stop_words = get_lang_class(code_of(language)).Defaults.stop_words
     ranked = snapshot.counts("words").sort_by([("count", "descending"), ("word", "ascending")])
     common = ranked["word"][: _COMMON_WORDS if stop_words else _COMMON_WITHOUT_A_LIST].to_pylist()
     words = frozenset(word for word in common if word in stop_words or not stop_words)
@@ -50,5 +62,5 @@ def grammar_of(snapshot: Snapshot) -> Grammar:
         words,
         frozenset(),
         shipped_lemmas(language),
-        language in _CAPITALISING_NOUNS,
+        language == "lb",
     )

@@ -6,8 +6,10 @@ import pyarrow.compute as pc
 
 from setphrase.analysis.corpus import Corpus, Part
 from setphrase.analysis.phrases.marks import gather_marks, tally_spans
+from setphrase.analysis.phrases.paradigms import paradigms
 from setphrase.analysis.search.matches import Matches
 from setphrase.core.arrays import concatenated_ranges, offsets_of
+from setphrase.corpus.dictionary_lemmas import DictionaryLemmas
 from setphrase.corpus.documents import ListedPhrase
 from setphrase.corpus.function_words import ARTICLES, FUNCTION_WORDS
 from setphrase.corpus.kinds import VERBAL_KINDS
@@ -26,6 +28,8 @@ def variants_of(corpus: Corpus, phrase: str) -> list[str]:
     if not own:
         return []
     key, tokens, lemmas = spell_out(own[0]), own[0].split(" "), shipped_lemmas(corpus.language)
+    if isinstance(lemmas, DictionaryLemmas) and len(tokens) > 1:
+        own += [spelling for _, some in paradigms(corpus, lemmas, own[:1]) for spelling in some]
     spans = corpus.each(lambda part: part.spans(["words", "phrase", "kind"]))
     begun = [s.filter(pc.starts_with(pc.utf8_lower(s["phrase"]), key)) for s in spans]
     rows = [row for table in begun for row in tally_spans(table).to_pylist()]

@@ -65,6 +65,7 @@ def stream(
     model: PathLike | None = None,
     lexicon: PathLike | None = None,
     store: PathLike | None = None,
+    lang: str | None = None,
     threshold: float = DEFAULT_THRESHOLD,
     max_message_bytes: int = MAX_MESSAGE_BYTES,
     kafka_config: str | Path | None = None,
@@ -84,7 +85,7 @@ def stream(
     )
     connection = _connection(broker, kafka_config, topic, output, route.dead_letter)
     paths = (locate(path) if path else None for path in (model, lexicon))
-    labeller = ReloadingLabeller(*paths, store=store, threshold=threshold)
+    labeller = ReloadingLabeller(*paths, store=store, threshold=threshold, lang=lang)
     with (monitoring := Monitoring(_STREAM_PATIENCE)).served(metrics):
         _until_signalled(lambda stop: label_topic(connection, route, labeller, monitoring, stop))
 
@@ -100,6 +101,7 @@ def ingest(
     model: PathLike | None = None,
     embed: bool = True,
     lang: str | None = None,
+    spacy: str | None = None,
     window: int | None = None,
     batch_size: float | None = None,
     commit_every: Duration = "2s",
@@ -114,10 +116,10 @@ def ingest(
 ) -> None:
     from setphrase.api.executors import choose_executor
     from setphrase.corpus.store.writer import writing
-    from setphrase.corpus.tokens.rules import splitter_for
     from setphrase.pipeline.commit import commit_size
     from setphrase.pipeline.ingestion import LiveStore
     from setphrase.pipeline.labelling import model_for
+    from setphrase.pipeline.language import checked_language
     from setphrase.stream.ingestion import Feed, ingest_topic
 
     feed = Feed(
@@ -130,11 +132,11 @@ def ingest(
         trends_interval=seconds_in(trends_every),
     )
     kept, model_path = seconds_in(retain) if retain else None, locate(model) if model else None
-    splitter_for(lang or "en")
+    lang = checked_language(lang, spacy)
     connection = _connection(broker, kafka_config, topic, *filter(None, [trends]))
     with ExitStack() as stack:
         writer = stack.enter_context(writing(locate(store)))
-        model_for(model_path, writer.settle(lang, window))
+        model_for(model_path, writer.settle(lang, window, spacy))
         # It runs for good, so by default it leaves a cluster's other CPUs to other jobs.
         executor = choose_executor(workers or 1, address, 0, writer.staging.folder, model_path)
         live = LiveStore(

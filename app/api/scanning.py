@@ -6,15 +6,15 @@ from typing import Any
 
 from setphrase.api.arguments import Paths, as_list
 from setphrase.api.executors import choose_executor, executor_for
-from setphrase.api.progress import BadRecordLog, note, progress_bar
+from setphrase.api.progress import BadRecordLog, progress_bar
 from setphrase.core.paths import PathLike, locate
 from setphrase.corpus.reading.in_memory import sources_of
 from setphrase.corpus.reading.options import ReadOptions
 from setphrase.corpus.store.snapshot import Snapshot
 from setphrase.corpus.store.writer import writing
-from setphrase.corpus.tokens.rules import splitter_for
 from setphrase.pipeline.commit import commit_size
 from setphrase.pipeline.labelling import model_for
+from setphrase.pipeline.language import checked_language
 from setphrase.pipeline.scan import ScanSummary, remove_sources, scan_sources
 
 # Of the sources, about this many are looked for on each node.
@@ -31,6 +31,7 @@ def scan(
     model: PathLike | None = None,
     embed: bool = False,
     lang: str | None = None,
+    spacy: str | None = None,
     window: int | None = None,
     batch_size: float | None = None,
     progress: bool = False,
@@ -41,16 +42,17 @@ def scan(
     inputs: may also be a list or iterator of texts or records, or a table or data frame.
     workers: Ray actors to use; 1 is one thread of this process. By default, this process's threads.
     embed: move particles with each commit, in this scan and every later one.
+    lang: by default, a new store takes the language that its text is plainly in, or English.
+    spacy: a pipeline that gives lemmas, tags and parses, in this scan and every later one.
     batch_size: megabytes of text in a commit.
     reading: the fields of `ReadOptions`, such as `lines` and `text_field`.
     """
     options, model_path = ReadOptions(**reading), locate(model) if model else None
-    splitter_for(lang or "en")
+    lang = checked_language(lang, spacy)
     with sources_of(inputs, options.text_field) as sources, writing(locate(store)) as writer:
-        settings = writer.settle(lang, window)
-        version = model_for(model_path, settings) if label else None
-        if label and not version and progress:
-            note("Not labelling: the shipped model is for English. Pass --model.")
+        settings = writer.settle(lang, window, spacy)
+        if label and model_path:
+            model_for(model_path, settings)
         shared = [] if any(source.is_piped for source in sources) else sources
         paths = [source.path for source in shared[:: 1 + len(shared) // _CHECKED_SOURCES]]
         size = sum(source.size for source in sources)
@@ -61,7 +63,9 @@ def scan(
                 executor,
                 sources,
                 options,
-                model=version,
+                label=label,
+                model=model_path,
+                is_language_stated=bool(lang or model),
                 embed=embed,
                 batch_size=commit_size(executor, batch_size),
                 on_bad_record=BadRecordLog(show=progress),

@@ -29,6 +29,7 @@ from setphrase.core.errors import SetphraseError, check_choice
 from setphrase.core.files import whole_file
 from setphrase.core.paths import PathLike, locate
 from setphrase.corpus.documents import ListedPhrase
+from setphrase.corpus.languages import code_of
 from setphrase.corpus.patterns import check_query_size
 from setphrase.corpus.reading.times import AmbiguousDateError, parse_time
 from setphrase.corpus.store.manifest import MAX_PHRASE_WORDS, WEIGHT_SCALE
@@ -349,7 +350,7 @@ class Store:
         def summarise(snapshot: Snapshot) -> dict[str, Any]:
             corpus = Corpus(snapshot)
             return {
-                "language": corpus.language,
+                "language": code_of(corpus.language),
                 "documents": corpus.documents,
                 "copies": corpus.copies,
                 "words": corpus.words,

@@ -12,6 +12,7 @@ from setphrase.api.scanning import scan
 from setphrase.core.arrays import Floats
 from setphrase.core.errors import SetphraseError
 from setphrase.core.paths import Location, PathLike, locate
+from setphrase.corpus.languages import code_of
 from setphrase.corpus.reading.annotated import AnnotatedSentence, read_annotated
 from setphrase.corpus.reading.phrase_lists import read_phrase_list
 from setphrase.corpus.store.snapshot import query
@@ -117,7 +118,7 @@ def _statistics(
             text.write_text("\n".join(" ".join(s.words) for s in sentences), "utf-8")
             scan(text, store, workers=1, label=False, lang=language, lines=True, encoding="utf-8")
         held = query(locate(store), lambda snapshot: snapshot.manifest.settings.language)
-        if language not in (None, held):
+        if language not in (None, code_of(held)):
             raise SetphraseError(f"{store} holds the language {held!r}, not {language!r}.")
         return held, *query(locate(store), lambda s: learn_statistics(s, WORD_DIMENSIONS))
 

@@ -52,11 +52,16 @@ def _fill(words: list[list[Row]], cells: list[tuple[str, str, int, str]]) -> Non
     """The cells that the input leaves empty. A multiword token's first word stands for it."""
     ids = ["0", *(rows[0][0] for rows in words)]
     for (first, *others), (lemma, tag, head, relation) in zip(words, cells, strict=True):
-        rows = [(first, (lemma, tag, ids[head], relation))]
+        rows = [(first, (lemma, tag, ids[head] if head >= 0 else EMPTY, relation))]
         rows += [(row, (row[1], "X", first[0], "dep")) for row in others]
         for row, values in rows:
             for column, value in zip((LEMMA, UPOS, HEAD, DEPREL), values, strict=True):
                 row[column] = value if row[column] == EMPTY else row[column]
+
+
+def _as_written(text: str, form: str) -> str:
+    """A word that was divided at a line's end can't be."""
+    return text if text.split() == [text] else form
 
 
 def _plain(batch: Labelled, index: int, bounds: list[int]) -> Iterator[ConllSentence]:
@@ -68,7 +73,9 @@ def _plain(batch: Labelled, index: int, bounds: list[int]) -> Iterator[ConllSent
         rows = [
             [
                 str(at),
-                document.text[start:end] or "_",
+                _as_written(
+                    document.text[start:end], tokens.forms[tokens.form_ids[first + at - 1]]
+                ),
                 *"_______",
                 "SpaceAfter=No" * (end == after) or "_",
             ]

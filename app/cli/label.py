@@ -21,6 +21,7 @@ _FORMATS = ("text", "jsonl", "cupt", "html", "tokens", "csv", "parquet")
 @options.threshold
 @options.store_phrases
 @options.lexicon
+@options.lang
 @options.reading
 @click.option(
     "--format",
@@ -43,6 +44,7 @@ def label(
     threshold: float | None,
     store: str | None,
     lexicon: str | None,
+    lang: str | None,
     form: str | None,
     kinds: tuple[str, ...],
     output: str | None,
@@ -59,7 +61,9 @@ def label(
     from setphrase.core.executor import usable_cores
     from setphrase.pipeline.labeller import Labeller
 
-    labeller = Labeller(model, store=store, lexicon=lexicon, **options.given(threshold=threshold))
+    labeller = Labeller(
+        model, store=store, lexicon=lexicon, lang=lang, **options.given(threshold=threshold)
+    )
     is_terminal = output is None and sys.stdout.isatty()
     form = choose_format(form, output, _FORMATS, "text" if is_terminal else "jsonl")
     if kinds and form != "tokens":

@@ -45,6 +45,7 @@ def _quieten_libraries() -> None:
 @options.threshold
 @options.store_phrases
 @options.lexicon
+@options.lang
 def stream(**settings: Any) -> None:
     """Label a topic's messages into another topic, at least once each.
 

@@ -54,6 +54,9 @@ threshold = click.option(
 )
 lexicon = click.option("--lexicon", metavar="FILE", help="Phrases that you accept or reject.")
 store_phrases = click.option("--store", metavar="STORE", help="Mark this corpus's phrases too.")
+lang = click.option(
+    "--lang", metavar="CODE", help="The text's language.  [default: the store's or model's, or en]"
+)
 subcorpus = together(
     click.option("--group", metavar="NAME", help="Only the documents of this group."),
     click.option(
@@ -74,7 +77,8 @@ counting = together(
     executor,
     click.option("--label/--no-label", default=True, help="Mark expressions with the model."),
     model,
-    click.option("--lang", metavar="CODE", help="The language of a new store.  [default: en]"),
+    click.option("--lang", metavar="CODE", help="A new store's language.  [default: detected]"),
+    click.option("--spacy", metavar="PIPELINE", help="Store this pipeline's lemmas and parses."),
     click.option("--window", type=POSITIVE, help="Of a new store's pairs.  [default: 10]"),
     click.option("--batch-size", type=float, metavar="MB", help="Text in each commit."),
 )

@@ -24,6 +24,7 @@ def skip_pandas() -> None:
     if "pandas" not in sys.modules and find_spec("pandas"):
         import pyarrow as pa
 
-        sys.modules["pandas"] = None  # type: ignore[assignment]
+        # Having failed once, it tries again only if it is asked for a data frame.
+        path, sys.path = sys.path, []
         pa.array([])
-        del sys.modules["pandas"]
+        sys.path = path

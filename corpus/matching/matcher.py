@@ -33,6 +33,11 @@ _CLASSES |= dict.fromkeys(POSSESSIVES, v.POSSESSIVE) | dict.fromkeys(["'s", "'"]
 _CLASSES |= dict.fromkeys(['"', "“", "”", "''"], v.QUOTE)
 
 
+def _in_language(table: dict[str, Any], language: str) -> dict[str, Any]:
+    """Spanish "a" and German "an" are no articles."""
+    return {word: own for word, own in table.items() if language == "en" or not word.isalpha()}
+
+
 class Candidates(NamedTuple):
     entries: Ints
     starts: Ints
@@ -82,6 +87,7 @@ class Matcher:
     anchors: Ints
     # For each wording, how many have its stems.
     alike: Ints
+    language: str = "en"
 
     @classmethod
     def compile(
@@ -92,11 +98,12 @@ class Matcher:
         rows += [
             (other, number, allowed)
             for wording, number, allowed in rows
-            if allowed & v.REORDERED and wording.partition(" ")[0] in lemmas.base_verbs
+            if allowed & v.REORDERED and lemmas.is_verb(wording.partition(" ")[0])
             for other in _reorderings(wording)
         ]
         symbols, ids, offsets = patterns.symbols_of([row[0] for row in rows], language)
-        words, numbers = intern([_SAME_WORD.get(symbol, symbol) for symbol in symbols])
+        same, classes = _in_language(_SAME_WORD, language), _in_language(_EXPECTED, language)
+        words, numbers = intern([same.get(symbol, symbol) for symbol in symbols])
         ids, owners = numbers[ids], owners_of(offsets)
         numbered = np.array([row[1:] for row in rows], np.int32).reshape(-1, 2)
 
@@ -104,7 +111,7 @@ class Matcher:
             return np.array([word in some for word in words], bool)[ids]
 
         # A slot takes the very next word, so an article before it has to be an anchor.
-        is_slot, expected = among([SLOT]), np.array([_EXPECTED.get(w, 0) for w in words], int)[ids]
+        is_slot, expected = among([SLOT]), np.array([classes.get(w, 0) for w in words], int)[ids]
         expected[np.roll(is_slot, -1) & (np.roll(owners, -1) == owners) & among(ARTICLES)] = 0
         is_anchor = expected == 0
         # A wording has a gap before each anchor, and one after the last.
@@ -116,7 +123,8 @@ class Matcher:
         allowed, depths = numbered[owners, 1], np.arange(len(ids)) - bounds[owners]
         is_joined = np.bincount(owners, before & v.JOIN, len(rows)) > 0
         is_first = (depths == 0) | ((depths == 1) & np.roll(among(["not", "never"]), 1))
-        is_verb = np.where(is_joined[owners], before & v.JOIN, is_first & among(lemmas.base_verbs))
+        is_base = among({*filter(lemmas.is_verb, words)})
+        is_verb = np.where(is_joined[owners], before & v.JOIN, is_first & is_base)
         is_verb = is_verb.astype(bool) & (allowed & (v.REORDERED | v.OBJECT_ADDED) > 0)
         follows_verb = np.roll(is_verb, 1) & (depths > 0)
         is_particle = (
@@ -146,6 +154,7 @@ class Matcher:
             wordings[usable[order]].astype(np.int32),
             np.column_stack([listed, before, most]).astype(np.int32),
             np.bincount(nodes)[nodes[order]].astype(np.int32),
+            language,
         )
 
     def __getstate__(self) -> dict[str, Any]:
@@ -154,18 +163,19 @@ class Matcher:
     @cached_property
     def _describe(self) -> Any:
         numbers, lemmas = {word: at for at, word in enumerate(self.words)}, self.lemmas
+        same, classes = (_in_language(table, self.language) for table in (_SAME_WORD, _CLASSES))
         stems = self.trie.stems
 
         @lru_cache(maxsize=2**16)
         def describe(word: str) -> tuple[int, ...]:
             """Its stem, its class, and the listed words that it is or is a form of."""
-            word = _SAME_WORD.get(word, word)
+            word = same.get(word, word)
             is_word = any(map(str.isalnum, word)) or word in "&%$£€"
             stem = stems.get(_stem(word, lemmas), OTHER_WORD if is_word else NO_WORD)
             # The trie has these stems only because wordings spell them.
             stem = NO_WORD if word in ("-", ",") else stem
-            readings = word, lemmas.verbs.get(word, word), lemmas.nouns.get(word, word)
-            kind = _CLASSES.get(word, 0 if is_word else v.STOP)
+            readings = word, lemmas.verb(word), lemmas.noun(word)
+            kind = classes.get(word, 0 if is_word else v.STOP)
             return stem, kind, *(numbers.get(reading, -1) for reading in readings)
 
         return describe

@@ -7,6 +7,7 @@ from typing import Any
 from setphrase.core.errors import SetphraseError
 from setphrase.core.files import checksum
 from setphrase.core.paths import Location
+from setphrase.corpus.languages import of_format_1
 
 FORMAT_VERSION = 2
 MANIFEST_NAME = "setphrase-store.json"
@@ -60,6 +61,8 @@ class Segment:
     tokens: str | None = None
     # In format 1 they are part of its index's file.
     has_positions: bool = False
+    # The spaCy pipeline that annotated its tokens.
+    spacy: str | None = None
 
     @property
     def index_files(self) -> set[str]:
@@ -73,7 +76,7 @@ class Segment:
     def with_labels(self, other: "Segment", name: str | None = None) -> "Segment":
         """With the same as another has, under their own names or this one."""
         spans, tokens = (own and (name or own) for own in (other.spans, other.tokens))
-        return replace(self, model=other.model, spans=spans, tokens=tokens)
+        return replace(self, model=other.model, spans=spans, tokens=tokens, spacy=other.spacy)
 
 
 @dataclass(frozen=True)
@@ -105,6 +108,8 @@ class Manifest:
     particles: str | None = None
     # For each topic, the ids of its cluster and of itself, which change if it is made again.
     topic_ids: dict[str, str] = field(default_factory=dict)
+    # Once one has been named, it annotates all of the text.
+    spacy: str | None = None
     # By file. A store from before there were checksums gets them from its next writer.
     checksums: dict[str, str] = field(default_factory=dict)
 
@@ -160,6 +165,9 @@ class Manifest:
                 raise ValueError("it doesn't match its checksum")
         else:
             content |= {"topic_ids": {}, "checksums": {}}
+        if content["format"] == 1:
+            content["settings"]["language"] = of_format_1(content["settings"]["language"])
+        content.setdefault("spacy", None)
         plain = {field.name: content[field.name] for field in fields(cls)}
         nested: dict[str, Any] = {
             "settings": Settings(**content["settings"]),

@@ -110,6 +110,9 @@ class Snapshot:
             return table[0]
 
         if positions := (held := _positions_held(self.path)).get(file):
+            if isinstance(self.path, Path):
+                # Damage should show now, and not only in the next process.
+                self.load(file, len)
             return positions
         for gone in {*held} - self.manifest.checksums.keys():
             held.pop(gone, None)

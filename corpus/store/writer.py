@@ -12,6 +12,7 @@ from setphrase.core.executor import ThreadExecutor
 from setphrase.core.files import checksum, sync
 from setphrase.core.locks import WriteLock, write_lock
 from setphrase.core.paths import Location, files_in, move, remove_tree
+from setphrase.corpus.languages import code_of
 from setphrase.corpus.store.manifest import MANIFEST_NAME, TABLES, Manifest, Segment, Settings
 from setphrase.corpus.store.retirement import retire, write_marker
 from setphrase.corpus.store.snapshot import Snapshot
@@ -35,17 +36,25 @@ class Writer:
     def manifest(self) -> Manifest:
         return self.snapshot.manifest
 
-    def settle(self, language: str | None, window: int | None) -> Settings:
+    def settle(
+        self, language: str | None, window: int | None, spacy: str | None = None
+    ) -> Settings:
         """A store takes the settings asked for while it is empty, and keeps them afterwards."""
         held = self.manifest.settings
+        if language == code_of(held.language):
+            language = held.language
         wanted = replace(held, language=language or held.language, window=window or held.window)
         if wanted != held and self.manifest.segments:
             raise SetphraseError(
-                f"{self.snapshot.path} was made with --lang {held.language} "
+                f"{self.snapshot.path} was made with --lang {code_of(held.language)} "
                 f"--window {held.window}. Keep those, or use a new store."
             )
         if wanted != held or not self.manifest.commit:
             self.commit(settings=wanted)
+        if spacy and Path(spacy).is_dir():
+            spacy = str(Path(spacy).resolve())
+        if spacy not in (None, self.manifest.spacy):
+            self.commit(spacy=spacy)
         self.add_checksums()
         return wanted
 

@@ -33,6 +33,7 @@ class Tokens:
     sentence_offsets: Ints
     # Into the sentences.
     document_offsets: Ints
+    language: str = "en"
 
     @classmethod
     def from_words(
@@ -41,6 +42,7 @@ class Tokens:
         *,
         starts: Sequence[int] | None = None,
         sentences_per_document: Sequence[int] | None = None,
+        language: str = "en",
     ) -> "Tokens":
         """Ready-made tokens. By default they are one document, with a space after each."""
         words = list(chain.from_iterable(sentences))
@@ -57,6 +59,7 @@ class Tokens:
             (first + lengths).astype(np.int32),
             offsets_of(lengths_of(sentences)),
             offsets_of(np.array(sizes, np.int64)),
+            language,
         )
 
     @classmethod
@@ -72,12 +75,13 @@ class Tokens:
             np.concatenate([part.ends for part in parts]),
             offsets_of(np.concatenate([np.diff(part.sentence_offsets) for part in parts])),
             offsets_of(np.concatenate([np.diff(part.document_offsets) for part in parts])),
+            parts[0].language,
         )
 
     @cached_property
     def folded(self) -> list[str]:
         """Each form as it is counted."""
-        return fold(self.forms)
+        return fold(self.forms, self.language)
 
     def sentences(self) -> list[list[str]]:
         words = [self.forms[form] for form in self.form_ids.tolist()]

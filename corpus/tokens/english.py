@@ -1,10 +1,18 @@
 """English token rules, after the conventions of UD's English Web Treebank and spaCy.
 
-No rule looks at case, so a text and its lower-cased copy have the same counts. Every repetition
-is possessive or bounded, so time is linear in a chunk's length.
+No rule looks at case, so a text and its lower-cased copy have the same counts.
 """
 
-import re
+from setphrase.corpus.tokens.expressions import (
+    ADDRESS,
+    ALPHA,
+    END,
+    HANDLE,
+    LETTER,
+    MARKS,
+    Rules,
+    rules_from,
+)
 
 # These lead into a name or a number, so their full stop doesn't end a sentence.
 LEADING_ABBREVIATIONS = (
@@ -12,28 +20,16 @@ LEADING_ABBREVIATIONS = (
 )
 _OTHER_ABBREVIATIONS = (
     "etc|inc|corp|ltd|co|bros|jr|sr|dept|ave|blvd|rd|ext|ph\\.d|"
-    "jan|feb|apr|aug|sept?|oct|nov|dec|calif|fla"
+    "jan|feb|apr|aug|sep|sept|oct|nov|dec|calif|fla"
 )
 _HYPHENATED_PREFIXES = "e|anti|co|counter|de|ex|inter|mid|mis|multi|non|post|pre|pro|re|semi|sub|un"
 _NEGATED = "ai|are|ca|could|did|does|do|had|has|have|is|should|was|were|wo|would"
-_UNITS = "[ap]m|[ap]\\.m\\.|[kmg]b|[kmg]hz|[mck]m|[km]g|lbs?|oz|ft|mph|hrs?|mins?|yrs?|k"
-_DOMAINS = "com|org|net|edu|gov|io|uk|de|docx?|xlsx?|pdf|html?|jpe?g|gif|png|txt|py"
-
-# The `re` module in ASCII mode is several times as fast as any with Unicode classes. So beyond
-# ASCII, all is a letter but these blocks of punctuation, symbols and emoji.
-_SIGNS = (
-    r"\x80-\xa9\xab-\xb4\xb6-\xb9\xbb-\xbf×÷،؛؟।॥\u2000-\u200b\u200d-\u2bff\u2e00-\u2e7f"
-    r"\u3000-\u3004\u3008-\u3020\ufe0f-\ufe6f\ufff0-\uffff\U0001f000-\U0001faff"
+_UNITS = (
+    "am|pm|a\\.m\\.|p\\.m\\.|kb|mb|gb|khz|mhz|ghz|mm|cm|km|kg|mg|lb|lbs|oz|ft|mph|hr|hrs|min|mins|"
+    "yr|yrs|k"
 )
-_ALPHA = rf"(?-i:[^\0-@\[-`{{-\x7f{_SIGNS}])"
-_LETTER = rf"(?-i:[^\0-/:-@\[-^`{{-\x7f{_SIGNS}])"
-_MARK = r"[\u0300-\u036f\u20d0-\u20ff\ufe0f]"
-_FLAG_HALF, _SKIN_TONE = r"[\U0001f1e6-\U0001f1ff]", r"[\U0001f3fb-\U0001f3ff]"
-_END = rf"(?!{_LETTER})"
-_CLITIC = rf"'(?:s|m|d|ll|re|ve){_END}"
-_NEGATION = rf"n't{_END}"
-_ADDRESS_TAIL = r"""(?:[^\s<>"“”.,;:!?)\]']|[.,;:!?)\]']++(?=[^\s<>"“”]))"""
-_REPEATED_MARK = "|".join(rf"\{mark}{{2,}}+" for mark in "-=*+~<>$/#")
+_CLITIC = rf"'(?:s|m|d|ll|re|ve){END}"
+_NEGATION = rf"n't{END}"
 
 _NOT_FUSED = "(?<![Nn][TtAa]|[Oo][Tt]|[Tt][AaSs]|[Ii][Mm]|[VvRr][Ee])"
 
@@ -47,41 +43,35 @@ _SHORTCUTS = rf"""
 """
 _RULES = rf"""
     # Fused words: can|not, gon|na, do|nt, i|m
-    can(?=not{_END})|(?:gon|wan)(?=na{_END})|(?:got|out)(?=ta{_END})|(?:{_NEGATED})(?=nt{_END})
-    |i(?=(?:m|ve){_END})|(?:that|what)(?=s{_END})|(?:you|they)(?=(?:re|ve){_END})
+    can(?=not{END})|(?:gon|wan)(?=na{END})|(?:got|out)(?=ta{END})|(?:{_NEGATED})(?=nt{END})
+    |i(?=(?:m|ve){END})|(?:that|what)(?=s{END})|(?:you|they)(?=(?:re|ve){END})
     |[a-z]++(?=[ ,;!?")])
-    # Addresses
-    |(?=[\w+-]{{1,64}}+[.:@]\S)(?:
-        (?:https?://|ftp://|mailto:|www\.){_ADDRESS_TAIL}++
-        |\w[\w.+-]{{0,63}}+@\w[\w-]*+(?:\.\w[\w-]*+)*+
-        |\w[\w-]*+(?:\.\w[\w-]{{0,63}}+){{0,4}}\.(?:{_DOMAINS}){_END}(?:/{_ADDRESS_TAIL}*+)?
-    )
+    |{ADDRESS}
     # Abbreviations and initials
     |(?=[a-z]{{2,6}}+\.)(?:{LEADING_ABBREVIATIONS}|{_OTHER_ABBREVIATIONS})\.(?!\.\.)
-    |{_ALPHA}(?:\.{_ALPHA}{_END})++(?:\.(?!\.\.))?
+    |{ALPHA}(?:\.{ALPHA}{END})++(?:\.(?!\.\.))?
     |(?<![^ ("])[b-hj-z]\.(?![.\w])
-    |(?:b/c|w/o|n/a|c/o|a/c){_END}|w/(?=[ ])
+    |(?:b/c|w/o|n/a|c/o|a/c){END}|w/(?=[ ])
     # Telephone numbers, dates, a number before its unit, decimals, decades
-    |(?:\d{{3}}-)?\d{{3}}-\d{{4}}{_END}|\d{{1,2}}/\d{{1,2}}/\d{{2,4}}{_END}
-    |\d++(?:[.,:]\d++)*+(?=(?:{_UNITS}){_END})
-    |\d++(?:[.,:]\d++)++{_LETTER}*+|(?<![^ ($])\.\d++
-    |\d++'s{_END}|(?<!\w)'\d\ds?{_END}(?!')
+    |(?:\d{{3}}-)?\d{{3}}-\d{{4}}{END}|\d{{1,2}}/\d{{1,2}}/\d{{2,4}}{END}
+    |\d++(?:[.,:]\d++)*+(?=(?:{_UNITS}){END})
+    |\d++(?:[.,:]\d++)++{LETTER}*+|(?<![^ ($])\.\d++
+    |\d++'s{END}|(?<!\w)'\d\ds?{END}(?!')
     # Clitics, hashtags and handles, AT&T, then any other word
     |{_NEGATION}|{_CLITIC}
-    |(?<!\w)[@\#](?={_ALPHA}){_LETTER}++
-    |{_ALPHA}{{1,3}}&{_ALPHA}{{1,2}}{_END}
-    |_++{_END}
-    |(?:(?<!-)(?:{_HYPHENATED_PREFIXES})-(?={_ALPHA}))?
-        {_LETTER}(?:[a-mo-z]++|(?!{_NEGATION})(?:{_LETTER}|(?!{_CLITIC})'(?={_ALPHA})))*+
-    # Emoticons, runs of marks, and any one mark or emoji
-    |(?<!\w)(?:[:;=]-?[()dp]|<3){_END}
-    |[.!?]{{2,}}+|''|{_REPEATED_MARK}
-    |{_FLAG_HALF}{{2}}|\S(?:{_MARK}|{_SKIN_TONE}|\u200d\S)*+
+    |{HANDLE}
+    |{ALPHA}{{1,3}}&{ALPHA}{{1,2}}{END}
+    |_++{END}
+    |(?:(?<!-)(?:{_HYPHENATED_PREFIXES})-(?={ALPHA}))?
+        {LETTER}(?:[a-mo-z]++|(?!{_NEGATION})(?:{LETTER}|(?!{_CLITIC})'(?={ALPHA})))*+
+    |{MARKS}
 """
-_TOKEN = re.compile(f"[ ]*+({_SHORTCUTS}|(?i:{_RULES}))", re.VERBOSE | re.ASCII)
+_KEYWORDS = (
+    *(LEADING_ABBREVIATIONS, _OTHER_ABBREVIATIONS, _HYPHENATED_PREFIXES, _UNITS),
+    _NEGATED.replace("|", "nt|") + "nt",
+    "cannot gonna wanna gotta outta im ive thats whats youre youve theyre theyve ll re ve",
+)
 
 
-def split_english(text: str) -> list[str]:
-    """The tokens of chunks joined by spaces. Together they spell every chunk."""
-    tokens: list[str] = _TOKEN.findall(text + " ")
-    return tokens
+def english_rules() -> Rules:
+    return rules_from(f"{_SHORTCUTS}|(?i:{_RULES})", " ".join(_KEYWORDS))

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import cache
 from operator import itemgetter, methodcaller
 
 import numpy as np
 
 from setphrase.core.arrays import Bools, Ints
+from setphrase.corpus.languages import described, has_own_rules
 from setphrase.corpus.tokens.english import LEADING_ABBREVIATIONS
 
 # Counted: it has a letter or a digit, or is a sign that is read as a word.
@@ -57,7 +59,17 @@ def _which(test: Callable[[str], object], forms: Sequence[str]) -> Bools:
     return np.fromiter(map(test, forms), bool, len(forms))
 
 
-def flags_of(forms: Sequence[str]) -> Ints:
+@cache
+def opening_words(language: str) -> frozenset[str]:
+    """Those that typically begin a sentence, with their capital."""
+    if language == "en" or not has_own_rules(language):
+        return _OPENING_WORDS
+    own = described(language)
+    words = own.articles | own.pronouns | own.determiners | own.conjunctions | own.adpositions
+    return frozenset(map(str.capitalize, words | own.elisions.keys()))
+
+
+def flags_of(forms: Sequence[str], language: str = "en") -> Ints:
     flags = np.full(len(forms), WORD, np.int16)
     initials = list(map(itemgetter(0), forms))
     is_plain = _which(str.isalnum, initials) & ~_which(methodcaller("endswith", "."), forms)
@@ -68,5 +80,10 @@ def flags_of(forms: Sequence[str]) -> Ints:
     has_lower_case = _which(str.islower, forms) | (is_capitalised & ~_which(str.isupper, forms))
     flags[is_capitalised] |= CAPITALISED
     flags[has_lower_case] |= HAS_LOWER_CASE
-    flags[_which(_OPENING_WORDS.__contains__, forms)] |= OPENING_WORD
+    flags[_which(opening_words(language).__contains__, forms)] |= OPENING_WORD
+    if language in ("zh", "ja"):
+        # Cleaning has made "！" and "？" narrow.
+        flags[[at for at in others if forms[at][0] in "!?"]] = WIDE_STOP
+    elif has_own_rules(language) and described(language).has_ordinal_stops:
+        flags[[at for at in others if forms[at][0].isdigit()]] |= ABBREVIATION
     return flags

@@ -18,16 +18,24 @@ CLITICS = ("n't", "'s", "'m", "'d", "'ll", "'re", "'ve")
 _APOSTROPHES = "’‘ʼ′´`＇"
 _HYPHENS = "‐‑"
 _LOOKALIKES = dict.fromkeys(_APOSTROPHES, "'") | dict.fromkeys(_HYPHENS, "-")
-# Soft hyphens, direction marks and the like. The joiners U+200C and U+200D carry meaning.
-_INVISIBLE = re.compile("[\u00ad\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+SOFT_HYPHEN = "\u00ad"
+# With the zero-width space, direction marks, Arabic's tatweel and the like.
+INVISIBLE = SOFT_HYPHEN + (
+    "\u200b\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\u2066\u2067\u2068\u2069\ufeff\u0640"
+)
+# The joiners U+200C and U+200D carry meaning, except after Latin, Greek and Cyrillic letters.
+_INVISIBLE = re.compile(rf"[{INVISIBLE}]|(?<=[A-Za-z\xc0-\u052f])[\u200c\u200d]+")
 # An entity, a run of letters and digits that needs no cleaning, or a grapheme.
 _UNIT = regex.compile(
-    r"&(?:[A-Za-z][A-Za-z0-9]{1,31}|#[xX]?[0-9A-Fa-f]{1,7});|([A-Za-z0-9]+(?!\p{M}))|\X"
+    r"&(?:[A-Za-z][A-Za-z0-9]{1,31}|#[xX]?[0-9A-Fa-f]{1,7});|([A-Za-z0-9]+(?![\p{M}\u200c\u200d]))|\X"
 )
 _NOT_PLAIN = re.compile(f"[^\\x00-\\x7f{_APOSTROPHES}{_HYPHENS}“”–—]|&[#A-Za-z]")
+_INITIAL_STOP = re.compile(r"\.\n(?<=\n[^.\n]\.\n)")
 _TIGHT = regex.compile(
     rf" (?=(?:[-%,]|{'|'.join(CLITICS)})(?: |$))|(?<= -|(?:^| )[$£]) "
     r"|(?<=\b(?:gon|wan)) (?=na\b)|(?<=\bgot) (?=ta\b)"
+    # Other languages' elisions and enclitics: "l' heure", "dit -il".
+    r"|(?<=\pL')(?<!in'|o') (?=[aeiouyhàâèéêîôœ])| (?=-\pL)"
 )
 
 
@@ -53,7 +61,9 @@ def _unescaped(unit: str) -> str:
 def _cleaned_unit(unit: str) -> str:
     unit = _INVISIBLE.sub("", unify_lookalikes(_unescaped(unit)))
     # Compatibility forms would glue "TM" to a name and a footnote's digit to a word.
-    return unit if unit in "™℠²³¹" else unicodedata.normalize("NFKC", unit)
+    unit = unit if unit in "™℠²³¹" else unicodedata.normalize("NFKC", unit)
+    # They also take apart a Thai vowel, which no dictionary spells so.
+    return re.sub(r"\s", " ", unit).replace("\u0e4d\u0e32", "\u0e33")
 
 
 def cleaned(chunk: str) -> tuple[str, list[int]] | None:
@@ -85,12 +95,16 @@ def clean_form(form: str) -> str:
     return "_".join(unify_lookalikes(result[0] if result else form).split()) or "_"
 
 
-def fold(forms: Sequence[str]) -> list[str]:
+def fold(forms: Sequence[str], language: str = "en") -> list[str]:
     """Cleaned forms as they are counted: in lower case, and an initial without its full stop."""
     if not forms:
         return []
-    lowered = "\n".join(forms).replace("İ", "I").lower().split("\n")
-    return [word[0] if len(word) == 2 and word[1] == "." != word[0] else word for word in lowered]
+    return _INITIAL_STOP.sub("\n", lower("\n".join(["", *forms, ""]), language))[1:-1].split("\n")
+
+
+def lower(text: str, language: str) -> str:
+    """Turkish and Azerbaijani have a dotted and a dotless I in each case."""
+    return (text.replace("I", "ı") if language in ("tr", "az") else text).replace("İ", "i").lower()
 
 
 def spell_out(words: str) -> str:

@@ -8,11 +8,22 @@ import numpy as np
 from setphrase.core.arrays import Ints, lengths_of, offsets_of
 from setphrase.corpus.conll import parse_conll
 from setphrase.corpus.documents import Document
-from setphrase.corpus.tokens.batch import Tokens, intern
-from setphrase.corpus.tokens.chunks import find_chunks
-from setphrase.corpus.tokens.flags import flags_of
-from setphrase.corpus.tokens.rules import split_chunks, splitter_for
+from setphrase.corpus.languages import described, has_own_rules
+from setphrase.corpus.tokens.batch import Tokens
+from setphrase.corpus.tokens.chunks import Chunks, find_chunks
+from setphrase.corpus.tokens.expressions import Rules
+from setphrase.corpus.tokens.rules import Pieces, rules_for, split_chunks
+from setphrase.corpus.tokens.segmentation import SEGMENTED_LENGTH, comes_segmented
 from setphrase.corpus.tokens.sentences import lay_out
+from setphrase.corpus.tokens.shapes import split_by_shape
+from setphrase.corpus.tokens.typography import (
+    with_elisions_joined,
+    with_lines_joined,
+    without_italics,
+)
+
+# Fewer distinct chunks than this aren't worth two more kernels.
+_MANY_CHUNKS = 4000
 
 
 def tokenise(documents: Sequence[Document], language: str) -> Tokens:
@@ -22,7 +33,7 @@ def tokenise(documents: Sequence[Document], language: str) -> Tokens:
         if is_plain:
             parts.append(tokenise_texts([document.text for document in run], language))
         else:
-            parts.append(_own_tokens(list(run)))
+            parts.append(_own_tokens(list(run), language))
     return Tokens.concatenate(parts or [tokenise_texts([], language)])
 
 
@@ -34,10 +45,18 @@ def tokenise_texts(texts: Sequence[str], language: str) -> Tokens:
 
 
 def tokenise_utf8(utf8: Ints, byte_offsets: Ints, language: str) -> Tokens:
-    chunks = find_chunks(utf8, byte_offsets)
-    pieces = split_chunks(chunks.distinct, splitter_for(language))
-    forms, form_ids = intern(pieces.forms)
-    flags = flags_of(forms)
+    chunks = with_lines_joined(
+        without_italics(find_chunks(utf8, byte_offsets)), described(language)
+    )
+    if has_own_rules(language) and described(language).elisions:
+        chunks = with_elisions_joined(chunks, described(language))
+    pieces = _pieces_of(chunks, rules_for(language), language)
+    if language in SEGMENTED_LENGTH and (stays := comes_segmented(chunks, language)).any():
+        chunks.ids[stays] += len(chunks.offsets) - 1
+        pieces = pieces.followed_by(
+            _pieces_of(chunks, rules_for(language, segments=False), language)
+        )
+    forms, flags, form_ids = pieces[:3]
     total = np.diff(pieces.chunk_offsets).astype(np.int32).take(chunks.ids).sum()
     token_forms, starts, ends = np.empty((3, total), np.int32)
     sentence_offsets, document_offsets = lay_out(
@@ -51,10 +70,18 @@ def tokenise_utf8(utf8: Ints, byte_offsets: Ints, language: str) -> Tokens:
         starts,
         ends,
     )
-    return Tokens(forms, flags, token_forms, starts, ends, sentence_offsets, document_offsets)
+    return Tokens(
+        forms, flags, token_forms, starts, ends, sentence_offsets, document_offsets, language
+    )
 
 
-def _own_tokens(documents: list[Document]) -> Tokens:
+def _pieces_of(chunks: Chunks, rules: Rules, language: str) -> Pieces:
+    if rules.keywords is None or len(chunks.offsets) < _MANY_CHUNKS:
+        return split_chunks(chunks.distinct(), rules, language)
+    return split_by_shape(chunks, rules, language)
+
+
+def _own_tokens(documents: list[Document], language: str) -> Tokens:
     """A CoNLL document's text is its sentences' texts, a line each."""
     sentences: list[list[str]] = []
     starts: list[int] = []
@@ -70,4 +97,6 @@ def _own_tokens(documents: list[Document]) -> Tokens:
             starts += [base + start for start in token_starts]
             base += len(text) + 1
         sizes.append(len(own))
-    return Tokens.from_words(sentences, starts=starts, sentences_per_document=sizes)
+    return Tokens.from_words(
+        sentences, starts=starts, sentences_per_document=sizes, language=language
+    )

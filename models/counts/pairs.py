@@ -168,7 +168,8 @@ def _sum(parts: list[Rows], words: int) -> Rows:
     bases = offsets_of(lengths_of(entries[0]))
     sums = [np.empty(bases[-1] + 1, dtype) for dtype in (np.int32, np.int64, np.int64)]
     bounds = np.stack(offsets, axis=1) + bases[:-1]
-    row_offsets = _sum_rows(bounds, *map(np.concatenate, entries), words, *sums)
+    seconds, counts, weights = map(np.concatenate, entries)
+    row_offsets = _sum_rows(bounds, seconds, counts, weights, words, *sums)
     return Rows(row_offsets, *(column[: row_offsets[-1]] for column in sums))
 
 

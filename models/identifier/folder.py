@@ -10,6 +10,8 @@ import numpy as np
 
 from setphrase.core.errors import SetphraseError
 from setphrase.core.paths import Location
+from setphrase.corpus.dictionary_lemmas import dictionary_lemmas
+from setphrase.corpus.languages import of_format_1
 from setphrase.corpus.morphology import Lemmas
 
 FORMAT_VERSION = 2
@@ -67,9 +69,9 @@ def shipped_word_tags(language: str) -> dict[str, int]:
 
 @cache
 def shipped_lemmas(language: str) -> Lemmas:
-    """None for a language other than English."""
+    """The shipped model's for English, and otherwise a dictionary's."""
     if language != "en":
-        return Lemmas({}, {})
+        return dictionary_lemmas(language)
     with np.load(SHIPPED_MODEL / TABLES) as tables:
         return lemmas_in(tables)
 
@@ -101,6 +103,8 @@ def read_card(folder: Location) -> dict[str, Any]:
                 f"{folder} has model format {card['format']}, and this setphrase reads up to "
                 f"{FORMAT_VERSION}. Upgrade setphrase."
             )
+        if card["format"] == 1:
+            card["language"] = of_format_1(card["language"])
         return {
             key: card[key] for key in ("version", "language", "uses_spacy", "sha256", "training")
         }

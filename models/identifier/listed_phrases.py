@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from setphrase.core.arrays import Ints
 from setphrase.corpus.documents import CorpusPhrase, ListedPhrase
 from setphrase.corpus.function_words import POSSESSIVES
 from setphrase.corpus.kinds import KINDS, VERBAL_KINDS
+from setphrase.corpus.languages import Language, described
 from setphrase.corpus.matching import variation as v
 from setphrase.corpus.matching.matcher import Matcher
 from setphrase.corpus.matching.trie import places_of
@@ -47,13 +49,30 @@ def _matched_as(entry: ListedPhrase, lemmas: Lemmas) -> tuple[list[str], int]:
     return wordings, allowed
 
 
+def _matched_in(language: Language, entry: ListedPhrase, lemmas: Lemmas) -> tuple[list[str], int]:
+    """Outside English any word may inflect, and a verb that is cited last may come first."""
+    wordings, allowed = wordings_of(entry.phrase), v.HYPHENATED | v.OBJECT_DROPPED | v.NO_VERB
+    if entry.kind in INVARIANT_KINDS and entry.kind != "name":
+        return wordings, allowed
+    allowed |= v.INFLECTED | v.REINFLECTED
+    for words in [wording.split(" ") for wording in wordings]:
+        *rest, verb = words
+        if not language.is_verb_final and rest and lemmas.is_verb(words[0].lower()):
+            allowed |= v.MODIFIED | v.OBJECT_ADDED | v.DETERMINER_ADDED
+        elif language.infinitive_marker and rest and lemmas.is_verb(verb):
+            orders = [*rest, language.infinitive_marker, verb], [verb, "something", *rest]
+            wordings += map(" ".join, orders)
+    return wordings, allowed
+
+
 class Lexicon:
     """A user's decisions."""
 
     def __init__(self, entries: Sequence[ListedPhrase], lemmas: Lemmas, language: str) -> None:
-        self._entries = entries
+        self._entries, self._is_verb_final = entries, described(language).is_verb_final
         self._rejected = {entry.phrase.lower() for entry in entries if entry.is_rejected}
-        self._matcher = Matcher.compile([_matched_as(e, lemmas) for e in entries], lemmas, language)
+        matched = _matched_as if language == "en" else partial(_matched_in, described(language))
+        self._matcher = Matcher.compile([matched(e, lemmas) for e in entries], lemmas, language)
 
     def matches(self, tokens: Tokens, pos: Ints) -> Iterator[tuple[int, list[int], int]]:
         """Each use's entry, members and variation, the least varied last."""
@@ -90,6 +109,7 @@ class Lexicon:
                 rejected.append(use)
             elif same or _is_sure(variation):
                 tags = [POS_TAGS[pos[at]] for at in members]
+                tags = tags[::-1] if self._is_verb_final and tags[-1] == "VERB" else tags
                 kind = entry.kind or (same[0].kind if same else _guess_kind(entry.phrase, tags))
                 by_use[use] = [Finding(members, wordings_of(entry.phrase)[0], kind, 1.0, "lexicon")]
         for use in rejected:

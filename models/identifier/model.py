@@ -14,6 +14,10 @@ import numpy as np
 from setphrase.core.errors import SetphraseError
 from setphrase.core.files import whole_file
 from setphrase.core.paths import Location, copy_tree, remove_tree
+from setphrase.corpus.dictionary_lemmas import dictionary_lemmas
+from setphrase.corpus.languages import code_of
+from setphrase.corpus.matching.trie import Trie
+from setphrase.models.identifier.features import WordStatistics
 from setphrase.models.identifier.folder import (
     CARD,
     FORMAT_VERSION,
@@ -25,6 +29,8 @@ from setphrase.models.identifier.folder import (
     current_model,
     read_card,
 )
+from setphrase.models.identifier.frames import SentenceFrames
+from setphrase.models.identifier.gazetteer import Gazetteer
 from setphrase.models.identifier.knowledge import Knowledge, knowledge_in, tables_of
 from setphrase.models.identifier.syntax import load_pipeline
 
@@ -42,6 +48,21 @@ class Model:
     training: dict[str, Any]
     # Known once it has been saved.
     version: str = ""
+
+    @classmethod
+    def without_network(cls, language: str) -> "Model":
+        """It marks nothing itself, so that a labeller marks only a store's and a lexicon's."""
+        none = np.empty(0, np.int32)
+        knowledge = Knowledge(
+            language,
+            WordStatistics([], none, none, none),
+            dictionary_lemmas(language),
+            Gazetteer(Trie({}, none, none, none, none, none), none > 0, np.empty(0)),
+            SentenceFrames({}, none, none > 0),
+            frozenset(),
+            frozenset(),
+        )
+        return cls(knowledge, b"", b"", {}, f"{code_of(language)}-no-model")
 
 
 def save_model(folder: Location, model: Model) -> None:

@@ -13,6 +13,7 @@ import numpy as np
 from setphrase.core.arrays import Ints
 from setphrase.core.compiled import input_size
 from setphrase.core.errors import SetphraseError
+from setphrase.corpus.dictionary_lemmas import dictionary_lemmas
 from setphrase.corpus.documents import (
     CorpusPhrase,
     Document,
@@ -21,6 +22,7 @@ from setphrase.corpus.documents import (
     in_batches,
 )
 from setphrase.corpus.kinds import kinds_with
+from setphrase.corpus.languages import LanguageWarning
 from setphrase.corpus.tokens.batch import Tokens
 from setphrase.corpus.tokens.tokeniser import tokenise
 from setphrase.models.identifier.decoder import DEFAULT_THRESHOLD
@@ -37,6 +39,7 @@ from setphrase.models.identifier.listed_phrases import CorpusPhrases, Lexicon
 from setphrase.models.identifier.model import Model
 from setphrase.models.identifier.parsing import Parse
 from setphrase.models.identifier.spans import (
+    Finding,
     LabelledDocument,
     Marked,
     findings_of,
@@ -51,10 +54,6 @@ _MIN_THRESHOLD = 0.01
 # A language's commonest words make up most of any text in it, and little of any other.
 _COMMON_WORDS, _COMMON_SHARE, _WORDS_TO_JUDGE = 5000, 0.35, 6
 Mapper = Callable[..., Iterable[Any]]
-
-
-class LanguageWarning(UserWarning):
-    pass
 
 
 class Labelled(NamedTuple):
@@ -105,9 +104,10 @@ class Tagger:
         self.model, self.threshold = model, threshold
         self._arguments = model, threshold, lexicon, phrases
         self.kinds = kinds_with(entry.kind for entry in lexicon)
-        self._network = onnx_network(model.network)
+        self._network = onnx_network(model.network) if model.network else None
         self.scorer = onnx_network(model.scorer) if model.scorer else None
-        lemmas, language = model.knowledge.lemmas, model.knowledge.language
+        language = model.knowledge.language
+        lemmas = model.knowledge.lemmas if language == "en" else dictionary_lemmas(language)
         self._lexicon = self._corpus = None
         if lexicon:
             self._lexicon = Lexicon(lexicon, lemmas, language)
@@ -158,6 +158,10 @@ class Tagger:
         """The spans of each document."""
         return self._mark_and_parse(tokens, each)[0]
 
+    def parse(self, tokens: Tokens) -> list[Parse]:
+        slices = (own for _, own in _slices(cut_long_sentences(tokens)))
+        return [Parse.of(self.run_network(own)[1], own.sentence_offsets) for own in slices]
+
     def _mark_and_parse(
         self, tokens: Tokens, each: Mapper
     ) -> tuple[list[list[Marked]], list[Parse]]:
@@ -172,12 +176,25 @@ class Tagger:
         return marks, parses
 
     def run_network(self, tokens: Tokens) -> tuple[Inputs, Outputs]:
+        assert self._network
         inputs = self.model.knowledge.inputs(tokens)
         self._check_language(tokens, inputs.features.words)
         return inputs, run_network(self._network, inputs.features, tokens.sentence_offsets)
 
     def _identify(self, part: tuple[int, Tokens]) -> tuple[list[Marked], Parse]:
         base, tokens = part
+        if self._network:
+            findings, parse = self._model_findings(tokens)
+        else:
+            pos = dictionary_lemmas(self.model.knowledge.language).guess_tags(tokens)
+            findings, parse = [], Parse(pos, pos[:0], pos[:0])
+        if self._corpus:
+            findings = self._corpus.supplement(findings, tokens, parse.pos)
+        if self._lexicon:
+            findings = self._lexicon.overrule(findings, tokens, parse.pos)
+        return marks_of(findings, tokens, base), parse
+
+    def _model_findings(self, tokens: Tokens) -> tuple[list[Finding], Parse]:
         knowledge, offsets = self.model.knowledge, tokens.sentence_offsets
         inputs, outputs = self.run_network(tokens)
         least = min(self.threshold, DEFAULT_THRESHOLD)
@@ -188,11 +205,7 @@ class Tagger:
         findings = findings_of(
             *with_frames(found, frames, self.threshold, knowledge), tokens, outputs.pos, knowledge
         )
-        if self._corpus:
-            findings = self._corpus.supplement(findings, tokens, outputs.pos)
-        if self._lexicon:
-            findings = self._lexicon.overrule(findings, tokens, outputs.pos)
-        return marks_of(findings, tokens, base), Parse.of(outputs, offsets)
+        return findings, Parse.of(outputs, offsets)
 
     def _check_language(self, tokens: Tokens, word_ids: Ints) -> None:
         # Capitalised words may be names, which no vocabulary holds.
