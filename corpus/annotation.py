@@ -8,6 +8,7 @@ import numpy as np
 from setphrase.core.arrays import Ints
 from setphrase.corpus.conll import COLUMNS, Row, parse_conll
 from setphrase.corpus.documents import Document
+from setphrase.corpus.standoff import own_cells
 from setphrase.corpus.tokens.batch import Tokens, intern
 
 # CoNLL's empty cell, and a head that isn't known.
@@ -51,20 +52,27 @@ class Annotation(NamedTuple):
 
 
 def with_own(annotation: Annotation, documents: Sequence[Document], tokens: Tokens) -> Annotation:
-    """What CoNLL documents have takes the place of what was predicted."""
-    if not (own := list(_own_rows(documents, tokens))):
+    """What the documents bring takes the place of what was predicted."""
+    if not any(document.conll for document in documents):
         return annotation
-    places, heads = (np.array([entry[at] for entry in own]) for at in (0, 1))
-    lemmas, tags, own_tags, relations = (
-        [row[at] for _, _, row in own] for at in (LEMMA, UPOS, XPOS, DEPREL)
-    )
+    own = list(_own_rows(documents, tokens))
+    parsed, heads = (np.array([entry[at] for entry in own], np.int64) for at in (0, 1))
+    *columns, relations = ([row[at] for _, _, row in own] for at in (LEMMA, UPOS, XPOS, DEPREL))
     all_heads = annotation.heads.copy()
-    all_heads[places[heads != NO_HEAD]] = heads[heads != NO_HEAD]
+    parts: list[Ints] = [parsed]
+    all_heads[parsed[heads != NO_HEAD]] = heads[heads != NO_HEAD]
+    for number, document in enumerate(documents):
+        if document.conll and not document.is_conll:
+            chosen, cells = own_cells(document, tokens, number)
+            parts.append(chosen)
+            for column, more in zip(columns, cells, strict=True):
+                column += more
+    places, (lemmas, tags, own_tags) = np.concatenate(parts), columns
     return Annotation(
         annotation.lemmas.overlaid(places, lemmas),
         annotation.tags.overlaid(places, tags),
         all_heads,
-        annotation.relations.overlaid(places, relations),
+        annotation.relations.overlaid(parsed, relations),
         annotation.own_tags.overlaid(places, own_tags),
     )
 
@@ -72,7 +80,7 @@ def with_own(annotation: Annotation, documents: Sequence[Document], tokens: Toke
 def _own_rows(documents: Sequence[Document], tokens: Tokens) -> Iterator[tuple[int, int, Row]]:
     """Each token's place, its head among the tokens, and its first word's row."""
     for document, first in zip(documents, tokens.document_offsets.tolist(), strict=False):
-        sentences = parse_conll(document.conll.split("\n")) if document.conll else ()
+        sentences = parse_conll((document.conll or "").split("\n")) if document.is_conll else ()
         for number, sentence in enumerate(sentences, first):
             start, end = tokens.sentence_offsets[number : number + 2].tolist()
             if len(own := sentence.tokens()) != end - start:

@@ -53,7 +53,7 @@ class DictionaryLemmas(Lemmas):
             for pattern, ending in own.verb_forms
             if (match := re.search(f"{pattern}$", word))
         )
-        guesses = (self._listed.get(word), entry, *stems)
+        guesses = (self._listed.get(word), entry, word, *stems)
         verb = next((guess for guess in guesses if guess and self._is_infinitive(guess)), None)
         return verb, entry
 

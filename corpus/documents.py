@@ -15,6 +15,8 @@ MAX_DOCUMENT_SIZE = 256 * MEGABYTE
 DOCUMENT_OVERHEAD = 16
 # Of the batches that are tokenised and labelled together.
 BATCH_CHARACTERS = 2**18
+# Begins a `Document.conll` that holds only tags for the text. See `standoff`.
+STANDOFF = "#standoff"
 
 
 class Document(NamedTuple):
@@ -22,20 +24,28 @@ class Document(NamedTuple):
     text: str
     time: datetime | None = None
     group: str | None = None
-    # The original lines of a CoNLL-U or cupt document, whose tokens and sentences are kept.
+    # The original lines of a CoNLL-U or cupt document, or another format's tags.
     conll: str | None = None
     # Its other fields.
     metadata: Mapping[str, str] | None = None
 
+    @property
+    def is_conll(self) -> bool:
+        """Whether its tokens and sentences are those of its lines."""
+        return self.conll is not None and not self.conll.startswith(STANDOFF)
+
 
 class BadRecord(NamedTuple):
     file: str
+    # None if the file ends here. 0 for a whole member of an archive, which goes on.
     line: int | None
     reason: str
     content: str = ""
+    # Nothing is set aside, but the user must know.
+    is_warning: bool = False
 
     def __str__(self) -> str:
-        place = self.file if self.line is None else f"{self.file}:{self.line}"
+        place = f"{self.file}:{self.line}" if self.line else self.file
         return f"{place}: {self.reason}"
 
 

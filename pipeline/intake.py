@@ -48,6 +48,8 @@ class Intake:
                 for record in records:
                     if isinstance(record, BadRecord):
                         self._on_bad_record(record)
+                        if record.is_warning:
+                            continue
                         self.bad_records += 1
                         set_aside.add(record)
                         if not (is_whole := record.line is not None):

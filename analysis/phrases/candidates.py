@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import filterfalse
 
 import numpy as np
 import pyarrow.compute as pc
@@ -61,8 +62,8 @@ def find_candidates(
     if isinstance(grammar.lemmas, DictionaryLemmas):
         for base, spellings in paradigms(corpus, grammar.lemmas, recurring):
             claim(owners.get(base, base), spellings)
-    for spelling in recurring:
-        if spelling not in owners:
+    else:
+        for spelling in filterfalse(owners.__contains__, recurring):
             base = grammar.lemmas.base_form(spelling)
             claim(owners.get(base, base), [*grammar.lemmas.inflections(base), spelling])
     sentences = {sentence for sentence in discovered.sentences if sentence not in owners}

@@ -68,7 +68,9 @@ class _Inflector:
         for at, word in enumerate(words):
             if word in self.language.function_words:
                 break
-            choices[at] = self._others[self.lemmas.noun(word)]
+            # The dictionary may take the singular for a verb, and not the plural.
+            entry = self.lemmas.noun(word)
+            choices[at] = [*dict.fromkeys([word, entry, *self._others[entry], *self._others[word]])]
         return self._spelled(words, choices)
 
     def cited(self, uses: Counter[str]) -> str:
@@ -79,7 +81,7 @@ class _Inflector:
             merged[" ".join(self.plain(spelling.split(" ")))] += count
 
         def rank(spelling: str) -> tuple[object, ...]:
-            inflected = sum(self.lemmas.noun(word) != word for word in spelling.split(" "))
+            inflected = sum(not self._others.get(word) for word in spelling.split(" "))
             inflected = inflected if self.language.has_cases else min(1, inflected)
             brevity = len(spelling) * self.language.capitalises_nouns
             return merged[spelling] < least, inflected, brevity, -merged[spelling], spelling
@@ -114,6 +116,9 @@ def paradigms(
 
     others = []
     for spelling, infinitives, verbal, nominal in readings:
+        marker, _, rest = spelling.partition(" ")
+        if marker == lemmas.language.infinitive_marker and lemmas.is_verb(rest):
+            continue
         found = uses([spelling, *verbal])
         if len(found) > 1 and uses(infinitives).total() >= _VERBAL_SHARE * found.total():
             yield infinitives[0], [*found]

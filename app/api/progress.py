@@ -2,6 +2,7 @@
 
 import io
 import sys
+import warnings
 from contextlib import suppress
 from typing import Any
 
@@ -52,10 +53,15 @@ class BadRecordLog:
     """Names the first few bad records and counts them all."""
 
     def __init__(self, *, show: bool = True) -> None:
-        self.count = 0
+        self.count = self._warnings = 0
         self._show = show
 
     def __call__(self, record: BadRecord) -> None:
+        if record.is_warning:
+            self._warnings += 1
+            if self._warnings <= _SHOWN_BAD_RECORDS:
+                warnings.warn(f"{record}.", stacklevel=1)
+            return
         self.count += 1
         if self._show and self.count <= _SHOWN_BAD_RECORDS:
             note(str(record))

@@ -19,7 +19,7 @@ def cupt_of(batch: Labelled, annotation: Annotation) -> Iterator[str]:
         bounds = offsets[tokens.document_offsets[index] : tokens.document_offsets[index + 1] + 1]
         sentences = (
             parse_conll(document.conll.split("\n"))
-            if document.conll
+            if document.conll and document.is_conll
             else _plain(batch, index, bounds)
         )
         beginning = defaultdict(list)

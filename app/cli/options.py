@@ -38,9 +38,13 @@ fields = together(
 reading = together(
     click.option("--lines", is_flag=True, help="Plain text has a document a line, not a file."),
     click.option(
-        "--input-format", type=click.Choice(INPUT_FORMATS), help="[default: by extension]"
+        "--input-format",
+        type=click.Choice(INPUT_FORMATS),
+        metavar="FORMAT",
+        help="[default: by extension and content]",
     ),
     click.option("--encoding", help="[default: detected]"),
+    click.option("--metadata", metavar="TABLE", help="Further fields, with a row for each file."),
     fields,
 )
 output = click.option("-o", "--output", metavar="FILE", help="Write here instead of to stdout.")

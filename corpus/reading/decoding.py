@@ -4,13 +4,14 @@ import bz2
 import gzip
 import io
 import json
+import lzma
 import re
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO, TextIO
+from typing import IO, Any, BinaryIO, NamedTuple, TextIO, TypeAlias, Union
 
 from setphrase.core.errors import SetphraseError, UnreadableFileError
 from setphrase.core.paths import REMOTE_BLOCK, Location
@@ -26,9 +27,10 @@ _ZSTD: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 31}
 COMPRESSION_SUFFIXES: dict[str, Any] = {
     ".gz": gzip.open,
     ".bz2": bz2.open,
+    ".xz": lzma.open,
     **dict.fromkeys((".zst", ".zstd"), lambda file: zstd.open(file, options=_ZSTD)),
 }
-READ_ERRORS = (OSError, EOFError, UnicodeError, zlib.error, zstd.ZstdError)
+READ_ERRORS = (OSError, EOFError, UnicodeError, zlib.error, lzma.LZMAError, zstd.ZstdError)
 # Those that editors save in. Among all that it knows, the detector misreads short texts.
 _ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman", "koi8-r"),
@@ -44,10 +46,26 @@ _UNDECODED = re.compile("[\udc80-\udcff]")
 UNDECODED_REASON = "has bytes that don't fit the file's encoding; name it with --encoding"
 
 
+class Held(NamedTuple):
+    """A file that isn't read from a path: one in memory, or a large member of an archive."""
+
+    suffix: str
+    content: bytes | Callable[[], IO[bytes]]
+
+    def open(self, mode: str) -> IO[bytes]:
+        return io.BytesIO(self.content) if isinstance(self.content, bytes) else self.content()
+
+
+File: TypeAlias = Union[Location, Held]  # noqa: UP007
+
+
 @contextmanager
-def open_bytes(path: Location) -> Iterator[BinaryIO]:
+def open_bytes(path: File) -> Iterator[BinaryIO]:
     with path.open("rb") as file:
-        stream: Any = file if isinstance(path, Path) else io.BufferedReader(file, REMOTE_BLOCK)
+        stream: Any = file
+        stream = (
+            stream if isinstance(path, Path | Held) else io.BufferedReader(stream, REMOTE_BLOCK)
+        )
         yield COMPRESSION_SUFFIXES.get(path.suffix.lower(), lambda plain: plain)(stream)
 
 
@@ -58,6 +76,8 @@ def _read_up_to(stream: BinaryIO, size: int) -> bytes:
 
 
 def _encoding_of(sample: bytes) -> str:
+    if sample.isascii() and 0 not in sample:
+        return "utf-8"
     # Detectors take UTF-8 with one stray byte for a code page, and so garble all the rest of it.
     text = sample.decode(errors="ignore")
     stray, wide = len(sample) - len(text.encode()), len(text) - len(text.encode("ascii", "ignore"))
@@ -74,10 +94,17 @@ def _encoding_of(sample: bytes) -> str:
     return found["encoding"]
 
 
-def read_bytes(path: Location, advice: str = "") -> bytes:
-    """The whole file, decompressed."""
+def read_head(path: File, size: int) -> bytes:
+    is_held = isinstance(path, Held) and path.suffix.lower() not in COMPRESSION_SUFFIXES
+    if is_held and isinstance(content := getattr(path, "content", None), bytes):
+        return content[:size]
     with open_bytes(path) as stream:
-        content = _read_up_to(stream, MAX_DOCUMENT_SIZE + 1)
+        return _read_up_to(stream, size)
+
+
+def read_bytes(path: File, advice: str = "") -> bytes:
+    """The whole file, decompressed."""
+    content = read_head(path, MAX_DOCUMENT_SIZE + 1)
     if len(content) > MAX_DOCUMENT_SIZE:
         raise UnreadableFileError(
             f"is over the {MAX_DOCUMENT_SIZE >> 20} MiB limit for a file that is read whole{advice}"
@@ -85,7 +112,7 @@ def read_bytes(path: Location, advice: str = "") -> bytes:
     return content
 
 
-def read_text(path: Location, encoding: str | None, advice: str = "") -> str:
+def read_text(path: File, encoding: str | None, advice: str = "") -> str:
     """The whole file. Line ends stay as they are, so offsets count them."""
     content = read_bytes(path, advice)
     text = content.decode(encoding or _encoding_of(content), "surrogateescape")
@@ -108,9 +135,8 @@ def read_lines(path: Location) -> list[str]:
     return list(bounded_lines(io.StringIO(text, newline=None)))
 
 
-def encoding_of(path: Location, *, is_json: bool = False) -> str:
-    with open_bytes(path) as stream:
-        sample = _read_up_to(stream, _SAMPLE_SIZE)
+def encoding_of(path: File, *, is_json: bool = False) -> str:
+    sample = read_head(path, _SAMPLE_SIZE)
     if len(sample) == _SAMPLE_SIZE:
         # Cut at an even offset beside a space, which splits no UTF-8 or UTF-16 character.
         sample = sample[: (max(sample.rfind(b" "), sample.rfind(b"\n")) + 1) & ~1]
@@ -119,7 +145,7 @@ def encoding_of(path: Location, *, is_json: bool = False) -> str:
 
 
 @contextmanager
-def open_text(path: Location, encoding: str | None, *, is_json: bool = False) -> Iterator[TextIO]:
+def open_text(path: File, encoding: str | None, *, is_json: bool = False) -> Iterator[TextIO]:
     """A stream in which undecodable bytes survive, for `has_undecoded_bytes` to find."""
     encoding = encoding or encoding_of(path, is_json=is_json)
     with open_bytes(path) as stream, io.TextIOWrapper(stream, encoding, "surrogateescape") as text:

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import chain, islice
 
 import orjson
@@ -213,3 +213,21 @@ def _document(
         ) from error
     own_id, own_group = _label(name) or f"{source.name}:{line}", _label(group) or source.group
     return Document(own_id, text, moment, own_group, None, others)
+
+
+def with_fields(document: Document, fields: Mapping[str, str], options: ReadOptions) -> Document:
+    """Those of a header or a side table, which may also give its id, time and group."""
+    own = {name: " ".join(value.split()) for name, value in fields.items() if value.strip()}
+    keyed, time = {field_key(name): value for name, value in own.items()}, None
+    order = partial(getattr, options, "date_order") if options.date_order else None
+    for name in [options.time_field] if options.time_field else ["time", "date", "year"]:
+        # Such dates are often vague. They stay among the fields.
+        with suppress(ValueError, AmbiguousDateError):
+            time = time or parse_time(keyed.get(field_key(name)), order)
+    others = {name: value for name, value in own.items() if field_key(name) not in _ROLES}
+    return document._replace(
+        id=keyed.get(field_key(options.id_field or "id"), document.id),
+        time=time or document.time,
+        group=keyed.get(field_key(options.group_field or "group"), document.group),
+        metadata={**(document.metadata or {}), **others} or None,
+    )

@@ -30,7 +30,7 @@ def _json_row(source: Source, line: int, value: object) -> Row | BadRecord:
 
 
 def json_beginning(source: Source, encoding: str | None) -> str:
-    with suppress(*READ_ERRORS), open_text(source.path, encoding, is_json=True) as stream:
+    with suppress(*READ_ERRORS), open_text(source.file, encoding, is_json=True) as stream:
         return stream.read(1000).lstrip(f"{BYTE_ORDER_MARK} \t\n")
     return ""
 
@@ -43,7 +43,7 @@ def may_be_one_value(source: Source, options: ReadOptions) -> bool:
 
 def _one_value(source: Source, options: ReadOptions) -> list[object] | None:
     """The records in an array or an object. None if the file turns out to be JSON Lines."""
-    with open_text(source.path, options.encoding, is_json=True) as stream:
+    with open_text(source.file, options.encoding, is_json=True) as stream:
         content = stream.read(MAX_DOCUMENT_SIZE).removeprefix(BYTE_ORDER_MARK)
     try:
         whole = orjson.loads(content)

@@ -22,14 +22,14 @@ def suffix_of(source: Source) -> str:
 
 def lines_of(source: Source, options: ReadOptions, *, is_json: bool = False) -> Iterator[str]:
     if source.split:
-        with open_bytes(source.path) as file:
+        with open_bytes(source.file) as file:
             file.seek(source.split.start)
             content = io.BytesIO(file.read(source.size))
         yield from bounded_lines(
             io.TextIOWrapper(content, source.split.encoding, "surrogateescape")
         )
         return
-    with open_text(source.path, options.encoding, is_json=is_json) as stream:
+    with open_text(source.file, options.encoding, is_json=is_json) as stream:
         yield from bounded_lines(stream)
 
 

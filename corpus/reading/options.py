@@ -1,12 +1,30 @@
 """How to read a user's files."""
 
 import codecs
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 
 from setphrase.core.errors import SetphraseError
+from setphrase.core.files import checksum
+from setphrase.core.paths import PathLike, locate
 
-INPUT_FORMATS = ("text", "jsonl", "csv", "tsv", "parquet", "conllu")
+INPUT_FORMATS = (
+    *(
+        "text",
+        "jsonl",
+        "csv",
+        "tsv",
+        "parquet",
+        "excel",
+        "conllu",
+        "vertical",
+        "tagged",
+        "trees",
+        "xml",
+        "chat",
+    ),
+    *("subtitles", "html", "markdown", "docx", "odt", "rtf", "pdf", "epub", "zip", "tar"),
+)
 DATE_ORDERS = ("dmy", "mdy")
 
 
@@ -22,16 +40,24 @@ class ReadOptions:
     time_field: str | None = None
     group_field: str | None = None
     date_order: str | None = None
+    # A table of further fields, with a row for each file.
+    metadata: PathLike | None = None
 
     @cached_property
     def fingerprint(self) -> str:
         """An option that is added at the end, and left unset, doesn't change it."""
-        return repr([(place, value) for place, value in enumerate(astuple(self)) if value])
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        values["metadata"] = self.metadata and checksum(locate(self.metadata).read_bytes())
+        return repr([(place, value) for place, value in enumerate(values.values()) if value])
 
     def __post_init__(self) -> None:
         for value, choices in ((self.input_format, INPUT_FORMATS), (self.date_order, DATE_ORDERS)):
             if value is not None and value not in choices:
                 raise SetphraseError(f"{value!r} is not one of {', '.join(choices)}.")
+        if self.metadata:
+            object.__setattr__(self, "metadata", table := locate(self.metadata))
+            if not table.is_file():
+                raise SetphraseError(f"No such file: {table}")
         try:
             codecs.lookup(self.encoding or "utf-8")
         except LookupError as error:

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from setphrase.core.errors import SetphraseError
 from setphrase.core.paths import REMOTE_BLOCK, Location, PathLike, locate
+from setphrase.corpus.reading.decoding import File, Held
 from setphrase.corpus.reading.options import ReadOptions
 from setphrase.corpus.store.manifest import MANIFEST_NAME
 
@@ -41,6 +42,13 @@ class Source(NamedTuple):
     group: str | None = None
     # If it is only part of its file. `size` is then the part's.
     split: Split | None = None
+    # It was found in a folder or an archive, where not every file need be part of the corpus.
+    is_found: bool = False
+    held: Held | None = None
+
+    @property
+    def file(self) -> File:
+        return self.held or self.path
 
     @property
     def is_piped(self) -> bool:
@@ -120,17 +128,19 @@ def _listed(given: "RemotePath") -> Iterator[Source]:
         is_hidden = any(part.startswith(".") for part in name.parts) or stores & {*name.parents}
         if fnmatchcase(name.parts[0], pattern) and not is_hidden:
             file, group = folder / str(name), "/".join(name.parts[:-1]) or None
-            yield Source(file, str(file), str(file), info.size, group)
+            yield Source(file, str(file), str(file), info.size, group, is_found=True)
 
 
-def _printable(name: str) -> str:
+def printable(name: str) -> str:
     """File names needn't be valid Unicode; Parquet's strings must."""
     return name if name.isascii() else os.fsencode(name).decode(errors="backslashreplace")
 
 
-def _source(real_path: str, name: str, size: int, group: str | None) -> Source:
-    key = _printable(real_path)
-    return Source(Path(real_path), _printable(name), key, size, group and _printable(group))
+def _source(
+    real_path: str, name: str, size: int, group: str | None, is_found: bool = False
+) -> Source:
+    key, group = printable(real_path), group and printable(group)
+    return Source(Path(real_path), printable(name), key, size, group, None, is_found)
 
 
 def _walk(folder: Path, name: str, group: str | None, visited: set[Path]) -> Iterator[Source]:
@@ -147,4 +157,4 @@ def _walk(folder: Path, name: str, group: str | None, visited: set[Path]) -> Ite
             subgroup = f"{group}/{entry.name}" if group else entry.name
             yield from _walk(Path(real_path), prefix + entry.name, subgroup, visited)
         elif entry.is_file():
-            yield _source(real_path, prefix + entry.name, entry.stat().st_size, group)
+            yield _source(real_path, prefix + entry.name, entry.stat().st_size, group, True)

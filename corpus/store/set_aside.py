@@ -22,7 +22,8 @@ class SetAside:
         if self._stream is None:
             (folder := self._store / "set-aside").mkdir(exist_ok=True)
             self._stream = (folder / f"{self._name}.jsonl").open("wb")
-        self._stream.write(json.dumps(record._asdict()).encode() + b"\n")
+        fields = {name: value for name, value in record._asdict().items() if name != "is_warning"}
+        self._stream.write(json.dumps(fields).encode() + b"\n")
 
     def __enter__(self) -> "SetAside":
         return self

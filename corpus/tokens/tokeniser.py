@@ -9,6 +9,7 @@ from setphrase.core.arrays import Ints, lengths_of, offsets_of
 from setphrase.corpus.conll import parse_conll
 from setphrase.corpus.documents import Document
 from setphrase.corpus.languages import described, has_own_rules
+from setphrase.corpus.standoff import with_own_sentences
 from setphrase.corpus.tokens.batch import Tokens
 from setphrase.corpus.tokens.chunks import Chunks, find_chunks
 from setphrase.corpus.tokens.expressions import Rules
@@ -29,12 +30,13 @@ _MANY_CHUNKS = 4000
 def tokenise(documents: Sequence[Document], language: str) -> Tokens:
     """CoNLL documents keep their own tokens; the rest are split by the language's rules."""
     parts = []
-    for is_plain, run in groupby(documents, lambda document: document.conll is None):
+    for is_plain, run in groupby(documents, lambda document: not document.is_conll):
         if is_plain:
             parts.append(tokenise_texts([document.text for document in run], language))
         else:
             parts.append(_own_tokens(list(run), language))
-    return Tokens.concatenate(parts or [tokenise_texts([], language)])
+    tokens = Tokens.concatenate(parts or [tokenise_texts([], language)])
+    return with_own_sentences(tokens, documents)
 
 
 def tokenise_texts(texts: Sequence[str], language: str) -> Tokens:

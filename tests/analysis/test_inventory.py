@@ -150,7 +150,7 @@ def test_the_list_follows_the_store_and_not_its_sharding(tmp_path):
 
 def test_a_language_without_a_model(store_of, filler):
     texts = filler.around("auf jeden Fall", 6) + filler.around("in der", 9)
-    assert list(listed(store_of(texts, lang="de"))) == ["auf jeden fall"]
+    assert list(listed(store_of(texts, lang="de"))) == ["auf jeden Fall"]
 
 
 def test_bundles_are_every_ngram_above_both_thresholds(store_of, filler):

@@ -68,7 +68,7 @@ def test_a_corpus_in_another_language_is_not_analysed_as_english(tmp_path, store
     assert not len(setphrase.Store(tmp_path / "new").spans())
     setphrase.scan(["Otro informe."], tmp_path / "new", lang="es")
     english = store_of(["It is the end of the day."])
-    with pytest.raises(setphrase.SetphraseError, match="looks like Spanish.*--lang en"):
+    with pytest.raises(setphrase.SetphraseError, match=r"looks like Spanish.*--lang en"):
         setphrase.scan([SPANISH], english.path)
     with pytest.warns(LanguageWarning):
         assert setphrase.scan([SPANISH], english.path, lang="en", label=False).documents == 2

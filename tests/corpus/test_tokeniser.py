@@ -185,7 +185,7 @@ def counted(text, language="en"):
     [
         ("the parlia-\nment sat", "the parliament sat"),
         ("PARLIA-\r\n   MENT", "parliament"),
-        ("com-\nmunica-\n\ftion", "international"),
+        ("com-\nmunica-\n\ftion", "communication"),
         ("a short-\nterm, high-\nlevel plan", "a short - term , high - level plan"),
         ("zorb-\nling and zorb-ling", "zorb - ling and zorb - ling"),
         ("sea-\nwall and seawall", "seawall and seawall"),
