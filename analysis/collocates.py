@@ -1,6 +1,7 @@
 """The words that occur near a word or phrase, in any window."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -8,31 +9,43 @@ import pyarrow.compute as pc
 
 from setphrase.analysis.corpus import Corpus
 from setphrase.analysis.search.matches import Matches
-from setphrase.analysis.search.queries import finder_for
 from setphrase.core.arrays import Floats, Ints
+from setphrase.core.errors import SetphraseError, check_choice
 from setphrase.corpus.store.index import FIRST_WORD, PUNCTUATION, SENTENCE_END, Index
 from setphrase.models.counts.measures import association
 
 SIDES = {"both": (-1, 1), "left": (-1,), "right": (1,)}
 MAX_COLLOCATE_WINDOW = 100
-_LEFT, _RIGHT, _WEIGHT, _MARGIN = range(4)
+_LEFT, _RIGHT, _WEIGHT = range(3)
 
 
-def collocates(corpus: Corpus, node: str, window: int, side: str) -> pa.Table:
-    """A row for each word that shares a window with the node, unsorted.
+def check_window(window: int, side: str) -> None:
+    check_choice("side", side, SIDES)
+    if not 1 <= window <= MAX_COLLOCATE_WINDOW:
+        raise SetphraseError(f"A window is from 1 to {MAX_COLLOCATE_WINDOW}, not {window}.")
+
+
+def collocates(corpus: Corpus, found: list[Matches], window: int, side: str) -> pa.Table:
+    """A row for each word that shares a window with a use of the node, unsorted.
 
     The measures' margins are those of the table of all pairs in such windows, not word counts.
     """
-    finder = finder_for(corpus, node, exact=True)
     vocabularies = [pa.array([], pa.string())]
     vocabularies += [part.index.vocabulary[FIRST_WORD:] for part in corpus.parts]
-    tallies = corpus.each(
-        lambda part: _tally(part.index, finder(part), window, SIDES[side])[:, FIRST_WORD:]
+    words = corpus.remembered(
+        "vocabulary", lambda: pa.concat_arrays(vocabularies).dictionary_encode()
     )
-    words = pa.concat_arrays(vocabularies).dictionary_encode()
-    left, right, weight, margin = (
-        np.bincount(words.indices.to_numpy(), row)
-        for row in np.hstack([np.zeros((4, 0)), *tallies])
+
+    def merged(rows: Iterable[Floats]) -> Any:
+        weights = np.concatenate([np.zeros(0), *(row[FIRST_WORD:] for row in rows)])
+        return np.bincount(words.indices.to_numpy(), weights)
+
+    uses = {part.key: own for part, own in zip(corpus.parts, found, strict=True)}
+    tallies = corpus.each(lambda part: _tally(part.index, uses[part.key], window, SIDES[side]))
+    left, right, weight = (merged(own[at] for own in tallies) for at in (_LEFT, _RIGHT, _WEIGHT))
+    margin = corpus.remembered(
+        ("margins", window, side),
+        lambda: merged(corpus.each(lambda part: _margins(part.index, window, SIDES[side]))),
     )
     count = left + right
     rows = (count > 0) & pc.not_equal(words.dictionary, "-").to_numpy(zero_copy_only=False)
@@ -52,9 +65,8 @@ def collocates(corpus: Corpus, node: str, window: int, side: str) -> pa.Table:
 
 def _tally(index: Index, matches: Matches, window: int, steps: tuple[int, ...]) -> Floats:
     size = len(index.vocabulary)
-    tally = np.zeros((4, size))
+    tally = np.zeros((3, size))
     firsts, lasts = matches.firsts, matches.lasts
-    ends = np.flatnonzero(index.tokens == SENTENCE_END)
     for step in steps:
         for distance, (_, words) in enumerate(
             walk(index, lasts if step > 0 else firsts, step, window)
@@ -62,11 +74,17 @@ def _tally(index: Index, matches: Matches, window: int, steps: tuple[int, ...]) 
             counts = np.bincount(words, minlength=size)
             tally[_RIGHT if step > 0 else _LEFT] += counts
             tally[_WEIGHT] += counts / (distance + 1)
-        # Each word is in `window` windows from this side, less those that a sentence's edge cuts.
-        tally[_MARGIN] += window * np.diff(index.word_offsets)
-        for distance, (_, words) in enumerate(walk(index, ends, step, window)):
-            tally[_MARGIN] -= (window - distance) * np.bincount(words, minlength=size)
     return tally
+
+
+def _margins(index: Index, window: int, steps: tuple[int, ...]) -> Floats:
+    """Each word is in `window` windows from each side, less those that a sentence's edge cuts."""
+    ends = np.flatnonzero(index.tokens == SENTENCE_END)
+    margins: Floats = len(steps) * window * np.diff(index.word_offsets).astype(float)
+    for step in steps:
+        for distance, (_, words) in enumerate(walk(index, ends, step, window)):
+            margins -= (window - distance) * np.bincount(words, minlength=len(margins))
+    return margins
 
 
 def walk(index: Index, positions: Ints, step: int, window: int) -> Iterator[tuple[Ints, Ints]]:

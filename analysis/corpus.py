@@ -1,14 +1,16 @@
 """The text that phrases are drawn from: a store, or some of its documents."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from copy import copy
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from setphrase.analysis.memory import check_cancelled, remembered
 from setphrase.analysis.subcorpus import (
     Subcorpus,
     chosen_documents,
@@ -18,6 +20,7 @@ from setphrase.analysis.subcorpus import (
 from setphrase.core.arrays import Bools, Ints, even_cuts, lengths_of, offsets_of
 from setphrase.core.communicator import Communicator
 from setphrase.core.executor import ThreadExecutor
+from setphrase.core.files import checksum
 from setphrase.corpus.store.index import Index
 from setphrase.corpus.store.manifest import Segment
 from setphrase.corpus.store.search import Patterns, Search
@@ -43,6 +46,24 @@ class Part:
     @property
     def is_copy(self) -> Bools:
         return (self.repeats > 0) & (np.diff(self.index.document_offsets) >= _COPY_TOKENS)
+
+    @cached_property
+    def key(self) -> Hashable:
+        """Equal for parts that hold the same."""
+        return _key(self.segment, self.rows)
+
+    def remembered(self, key: Hashable, compute: Callable[[], Result]) -> Result:
+        return remembered(self.snapshot, (self.key, key), compute, self.segment.name)
+
+    def document_words(self) -> Ints:
+        return self.remembered("words", self.index.document_words)
+
+    def numbers(self, documents: Ints) -> Ints:
+        """Their places in the whole store, from 1."""
+        segments = self.snapshot.manifest.segments
+        before = sum(segment.documents for segment in segments[: segments.index(self.segment)])
+        numbers: Ints = self.rows[documents] + before + 1
+        return numbers
 
     def documents(self, numbers: Ints, columns: list[str]) -> pa.Table:
         return self.snapshot.take_documents(self.segment, self.rows[numbers], columns)
@@ -73,13 +94,16 @@ class Corpus:
         self, snapshot: Snapshot, subcorpus: Subcorpus = (), comm: Communicator | None = None
     ) -> None:
         self.snapshot, self.language = snapshot, snapshot.manifest.settings.language
+        self.subcorpus = subcorpus
         self.comm = comm = comm or Communicator()
         segments = _own_segments(snapshot.manifest.segments, comm)
         self._hold([(s, snapshot.index(s), np.arange(s.documents)) for s in segments])
         if subcorpus:
-            self._narrow(
-                self.each(lambda part: chosen_documents(snapshot, part.segment, subcorpus))
-            )
+
+            def chosen(part: Part) -> Bools:
+                return chosen_documents(snapshot, part.segment, subcorpus)
+
+            self._narrow(self.remembered(subcorpus, lambda: self.each(chosen)))
             if not self.documents:
                 raise empty_subcorpus_error(snapshot, subcorpus)
 
@@ -93,15 +117,22 @@ class Corpus:
 
         def narrowed(pair: tuple[Part, Bools]) -> tuple[Segment, Index, Ints]:
             part, own = pair
-            index = part.index if own.all() else select_documents(part.index, own)
-            return part.segment, index, part.rows[own]
+            if own.all():
+                return part.segment, part.index, part.rows
+            key = "index", _key(part.segment, rows := part.rows[own])
+            index = part.remembered(key, lambda: select_documents(part.index, own))
+            return part.segment, index, rows
 
         pairs = [(part, own) for part, own in zip(self.parts, chosen, strict=True) if own.any()]
         self._hold(ThreadExecutor().map(narrowed, pairs))
 
     def _hold(self, chosen: list[tuple[Segment, Index, Ints]]) -> None:
         digests = [index.digests for _, index, _ in chosen]
-        repeats = _shared_repeats(np.concatenate([np.empty(0, np.uint64), *digests]), self.comm)
+        self.key = tuple(_key(segment, rows) for segment, _, rows in chosen)
+        repeats = self.remembered(
+            "repeats",
+            lambda: _shared_repeats(np.concatenate([np.empty(0, np.uint64), *digests]), self.comm),
+        )
         bounds = offsets_of(np.array([len(part) for part in digests]))
         self.parts = [
             Part(self.snapshot, *part, repeats[bounds[at] : bounds[at + 1]])
@@ -115,7 +146,14 @@ class Corpus:
         return int(self.comm.sum(part.is_copy.sum() for part in self.parts))
 
     def each(self, work: Callable[[Part], Result]) -> list[Result]:
-        return ThreadExecutor().map(work, self.parts)
+        def step(part: Part) -> Result:
+            check_cancelled(self.snapshot)
+            return work(part)
+
+        return ThreadExecutor().map(step, self.parts)
+
+    def remembered(self, key: Hashable, compute: Callable[[], Result]) -> Result:
+        return remembered(self.snapshot, (self.key, key), compute)
 
     def counts(self, patterns: Patterns) -> Ints:
         counts = self.each(lambda part: Search(part.index, patterns).counts())
@@ -136,6 +174,10 @@ class Corpus:
         )
         rows = rows if manifest.has_distinct_rows else summed(comm.shuffle(rows))
         return comm.concatenate(rows.filter(pc.greater_equal(rows["count"], min_count)))
+
+
+def _key(segment: Segment, rows: Ints) -> Hashable:
+    return segment, len(rows) == segment.documents or checksum(rows)
 
 
 def _own_segments(segments: list[Segment], comm: Communicator) -> list[Segment]:

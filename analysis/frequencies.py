@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from setphrase.analysis.bins import values_of
 from setphrase.analysis.corpus import Corpus, Part
+from setphrase.analysis.distribution import spread_over, with_counts
+from setphrase.analysis.lookup import Lookup, as_uses, matches_of
 from setphrase.analysis.search.queries import finder_for, is_plain
 from setphrase.core.arrays import Ints, distinct_pairs, lengths_of, offsets_of, owners_of
 from setphrase.corpus.patterns import spellings_of
@@ -47,26 +49,12 @@ def count_queries(corpus: Corpus, queries: Sequence[str]) -> pa.Table:
 
 def count_by_field(corpus: Corpus, queries: Sequence[str], field: str) -> pa.Table:
     """A row for each query and each value of the field, also where it doesn't occur."""
-    finders = [finder_for(corpus, query, exact=True) for query in queries]
-    own = corpus.each(lambda part: part.values(field))
-    values = pa.chunked_array(own, pa.string()).unique().sort()
-    words, totals = (
-        np.zeros(len(values), np.int64),
-        np.zeros((2, len(queries), len(values)), np.int64),
-    )
-    for part, given in zip(corpus.parts, own, strict=True):
-        places = pc.index_in(given, values).to_numpy()
-        np.add.at(words, places, part.index.document_words())
-        for row, finder in enumerate(finders):
-            documents = finder(part).documents
-            for total, some in zip(totals[:, row], (documents, np.unique(documents)), strict=True):
-                total += np.bincount(places[some], minlength=len(values))
-    columns = [
-        pa.array([encodable(query) for query in queries for _ in words], pa.string()),
-        values.take(np.tile(np.arange(len(values)), len(queries))),
-        totals[0].ravel(),
-        (1e6 * totals[0] / np.maximum(words, 1)).ravel(),
-        totals[1].ravel(),
-        np.tile(words, len(queries)),
-    ]
-    return pa.table(columns, ["phrase", field, "count", "per_million", "documents", "words"])
+    bins, tables = values_of(corpus, field), []
+    for query in queries:
+        found = [as_uses(own) for own in matches_of(corpus, Lookup(query, exact=True))]
+        table = with_counts(bins.rows, spread_over(corpus, bins, found, 1))
+        table = table.rename_columns({"value": field})
+        tables.append(table.add_column(0, "phrase", pa.repeat(encodable(query), len(table))))
+    if not tables:
+        return count_by_field(corpus, [""], field)[:0]
+    return pa.concat_tables(tables)

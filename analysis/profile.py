@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from setphrase.analysis.corpus import Corpus, Part
+from setphrase.analysis.names import names_of
 from setphrase.analysis.search.matches import span_parts, text_order
 from setphrase.analysis.tokens import unlabelled_error
 from setphrase.core.arrays import Ints, concatenated_ranges, distinct_pairs, owners_of
@@ -60,7 +61,8 @@ def _sums(part: Part, by: str | None, reference: Corpus | None) -> tuple[pa.Tabl
         columns |= _pair_sums(part, reference)
     typed, types = (own if by else own[:0] for own in (typed, types))
     used = pa.table({"group": groups.take(typed), "phrase": phrases.dictionary.take(types)})
-    return pa.table({"id": part.values("id"), "group": groups, **columns}), _distinct(used)
+    keys = {"id": part.values("id"), "group": groups, "number": part.numbers(np.arange(size))}
+    return pa.table(keys | columns), _distinct(used)
 
 
 def _pair_sums(part: Part, reference: Corpus) -> dict[str, Any]:
@@ -88,7 +90,7 @@ def profile(corpus: Corpus, by: str | None, reference: Corpus | None) -> pa.Tabl
     """A row for each document, or for each value of a field with its documents pooled."""
     found = corpus.each(partial(_sums, by=by, reference=reference))
     texts = pa.array([], pa.string())
-    empty = pa.table({"id": texts, "group": texts})
+    empty = pa.table({"id": texts, "group": texts, "number": pa.array([], pa.int64())})
     join = partial(pa.concat_tables, promote_options="default")
     table = join([empty, *corpus.comm.all_reduce([sums for sums, _ in found], list)])
     functions = sorted(name for name in table.column_names if name.startswith("function:"))
@@ -125,6 +127,9 @@ def profile(corpus: Corpus, by: str | None, reference: Corpus | None) -> pa.Tabl
         means = sums["pmi"] / attested, sums["t"] / attested, 1 - sums["attested"] / pairs
         names = ("mean_pmi", "mean_t", "unattested")
         columns |= {n: pa.array(own, from_pandas=True) for n, own in zip(names, means, strict=True)}
+    if not by:
+        names_at = names_of(corpus.snapshot).take(table["number"].to_numpy() - 1)
+        columns |= {"number": table["number"], "name": names_at}
     return pa.table({**keys, "words": sums["words"], **columns})
 
 

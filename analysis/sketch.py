@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 
 from setphrase.analysis.corpus import Corpus, Part
 from setphrase.analysis.phrases.marks import commonest
+from setphrase.analysis.search.matches import Matches
 from setphrase.analysis.tokens import TokenTable
 from setphrase.analysis.uses import lines_between
 from setphrase.core.arrays import Bools, Ints
@@ -107,6 +108,16 @@ def _pairs_in(part: Part, lemma: str, pos: str | None) -> _Pairs:
         name: tuple(map(np.concatenate, zip(*own, strict=True))) for name, own in found.items()
     }
     return _Pairs(tokens, places, pa.concat_tables(tallies))
+
+
+def related_uses(part: Part, lemma: str, pos: str | None, relation: str, collocate: str) -> Matches:
+    """Those that one row counts, each from the first of its two words to the last."""
+    tokens, places, _ = _pairs_in(part, lemma, pos)
+    is_collocate = tokens.fitting("lemma", f"^{re.escape(collocate)}$")
+    pairs = np.array(places[relation])
+    firsts, lasts = np.sort(pairs[:, is_collocate[tokens["lemma"][pairs[1]]]], axis=0)
+    bounds = tokens["start"][firsts], tokens["end"][lasts]
+    return Matches.of_characters(part.index, tokens.documents_at(firsts), *bounds)
 
 
 def _scores(corpus: Corpus, found: list[_Pairs]) -> pa.Table:

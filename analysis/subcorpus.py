@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from setphrase.analysis.memory import remembered
 from setphrase.core.arrays import Bools
 from setphrase.core.errors import SetphraseError
 from setphrase.corpus.store.manifest import Segment
@@ -55,7 +56,12 @@ def subcorpus_of(group: str | None, where: Where) -> Subcorpus:
 
 def field_values(snapshot: Snapshot, segment: Segment, field: str) -> pa.StringArray:
     """Each document's, as text. A field's name is matched in either case."""
-    if (field := field.lower()) in _COLUMNS:
+    key = "values", field.lower()
+    return remembered(snapshot, key, lambda: _values(snapshot, segment, key[1]), segment.name)
+
+
+def _values(snapshot: Snapshot, segment: Segment, field: str) -> pa.StringArray:
+    if field in _COLUMNS:
         values = snapshot.read("documents", [segment.name], [field])[0].combine_chunks()
         return pc.strftime(values, "%Y-%m-%dT%H:%M:%S") if field == "time" else values
     pairs = metadata_pairs(snapshot, segment)
@@ -116,10 +122,18 @@ def _by_value(rows: pa.Table) -> pa.Table:
     return sums.rename_columns(rows.column_names)
 
 
+def field_names(snapshot: Snapshot) -> list[str]:
+    """Of the fields besides the id, group and time."""
+
+    def names() -> list[str]:
+        own = (metadata_pairs(snapshot, s)["field"].unique() for s in snapshot.manifest.segments)
+        return sorted({name for some in own for name in some.to_pylist()})
+
+    return remembered(snapshot, "field names", names)
+
+
 def check_field(snapshot: Snapshot, field: str) -> None:
-    known = {*_COLUMNS}
-    for segment in snapshot.manifest.segments if field.lower() not in known else ():
-        known.update(metadata_pairs(snapshot, segment)["field"].unique().to_pylist())
+    known = {*_COLUMNS, *(() if field.lower() in _COLUMNS else field_names(snapshot))}
     if field.lower() not in map(str.lower, known):
         raise SetphraseError(f"{snapshot.path} has no field {field!r}. Its fields: {_some(known)}.")
 

@@ -56,7 +56,7 @@ def find_uses(part: Part, spellings: Spellings) -> Uses:
     index = part.index
     numbers, firsts, lasts = Search(index, spellings.patterns).hits()
     if len(spellings.gapped):
-        spans = part.spans(["words", "start", "end"])
+        spans = part.remembered("gapped", lambda: _gapped_spans(part))
         found = pc.index_in(spans["words"], spellings.texts.take(spellings.gapped))
         spans = spans.append_column("found", found).drop_null()
         documents, starts, ends, found = (
@@ -66,6 +66,11 @@ def find_uses(part: Part, spellings: Spellings) -> Uses:
         firsts = np.concatenate([firsts, index.position_of(documents, starts)])
         lasts = np.concatenate([lasts, index.position_of(documents, ends - 1)])
     return Uses(spellings.rows[numbers], numbers, firsts, lasts, index.documents_at(firsts))
+
+
+def _gapped_spans(part: Part) -> pa.Table:
+    spans = part.spans(["words", "start", "end"])
+    return spans.filter(pc.match_substring(spans["words"], GAP))
 
 
 def splits_a_word(index: Index, uses: Uses) -> Bools:
@@ -94,7 +99,7 @@ def dispersion(corpus: Corpus, found: Sequence[tuple[Part, Uses]], counts: Ints)
 
     def differences(part: Part, uses: Uses) -> Any:
         rows, documents, there = distinct_pairs(uses.rows, uses.documents)
-        shares = part.index.document_words()[documents] / corpus.words
+        shares = part.document_words()[documents] / corpus.words
         return np.bincount(rows, abs(there / counts[rows] - shares) - shares, len(counts))
 
     # The documents without a use add their share of the words: 1, less that of those with one.

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from setphrase.api.store import Store
     from setphrase.api.training import train
     from setphrase.core.errors import SetphraseError
+    from setphrase.explorer.launch import explore
     from setphrase.pipeline.labeller import Labeller
     from setphrase.pipeline.scan import ScanSummary
 
@@ -33,6 +34,7 @@ __all__ = [
     "check",
     "display",
     "evaluate",
+    "explore",
     "label",
     "refresh",
     "remove",
@@ -50,6 +52,7 @@ _MODULES = {
     "check": "api.checking",
     "display": "api.display",
     "evaluate": "api.labelling",
+    "explore": "explorer.launch",
     "label": "api.labelling",
     "refresh": "api.refreshing",
     "rollback": "api.refreshing",

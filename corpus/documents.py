@@ -56,6 +56,10 @@ class ListedPhrase(NamedTuple):
     kind: str | None = None
     is_rejected: bool = False
 
+    @property
+    def status(self) -> str:
+        return "reject" if self.is_rejected else "accept"
+
 
 class CorpusPhrase(NamedTuple):
     """One spelling of a phrase in a store's inventory."""

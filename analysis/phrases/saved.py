@@ -4,6 +4,7 @@ import pyarrow as pa
 
 from setphrase.analysis.cache import CacheEntry
 from setphrase.analysis.corpus import Corpus
+from setphrase.analysis.memory import is_writable, remembered
 from setphrase.analysis.phrases.settings import DEFAULT_SETTINGS, ListSettings
 from setphrase.analysis.subcorpus import Subcorpus
 from setphrase.core.communicator import Communicator
@@ -45,7 +46,13 @@ def inventory_of(
     """Unsorted, and of every kind. If it has to be made, an executor's ranks share the work."""
     job = snapshot, min_count, subcorpus, settings
     entry = cache_entry(snapshot, job[1:])
-    if (table := entry.load()) is None:
-        ranks = executor.run(_build, [job] * executor.size) if executor else []
-        entry.save(table := ranks[0] if ranks else _build(Communicator(), job))
-    return table
+
+    def load() -> pa.Table:
+        if (table := entry.load()) is None:
+            ranks = executor.run(_build, [job] * executor.size) if executor else []
+            table = ranks[0] if ranks else _build(Communicator(), job)
+            if is_writable(snapshot):
+                entry.save(table)
+        return table
+
+    return remembered(snapshot, ("phrases", job[1:]), load)

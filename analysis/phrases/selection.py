@@ -12,7 +12,7 @@ from setphrase.core.errors import check_choice
 from setphrase.corpus.documents import ListedPhrase
 from setphrase.corpus.kinds import HIDDEN_KINDS, kinds_with
 from setphrase.corpus.patterns import check_query_size
-from setphrase.corpus.tokens.spelling import unify_lookalikes
+from setphrase.corpus.tokens.spelling import encodable, unify_lookalikes
 from setphrase.models.identifier.folder import shipped_glosses
 
 _OMISSIBLE = regex.compile(r" (?:an?|the|(?:some)?one's|someone|something)(?= )")
@@ -28,6 +28,8 @@ class Selection:
     min_documents: int = 0
     # A whole word, in the phrase or one of its variants.
     contains: str | None = None
+    # Any part of them.
+    search: str | None = None
 
     def _kinds(self, known: list[str]) -> Sequence[str]:
         kinds = [self.kind] if isinstance(self.kind, str) else list(self.kind or ())
@@ -48,6 +50,7 @@ class Selection:
             & (lengths <= (self.max_length or np.inf))
             & (np.max(ranges, axis=0) >= self.min_documents)
         )
+        table = searched(table, self.search)
         if not self.contains:
             return table
         check_query_size(self.contains)
@@ -61,17 +64,34 @@ class Selection:
         return table.filter(pa.array(holds, pa.bool_()))
 
 
-def with_decisions(table: pa.Table, lexicon: Sequence[ListedPhrase]) -> pa.Table:
-    """Without the rows that the lexicon rejects, and with the kinds that it gives.
+def searched(table: pa.Table, text: str | None, column: str = "phrase") -> pa.Table:
+    """The rows that have this text, in either letter case, in the column or in a variant."""
+    check_query_size(text := unify_lookalikes(encodable(text or "").strip()))
+    if not text:
+        return table
+    has_text = np.array(pc.match_substring(table[column], text, ignore_case=True), bool)
+    if "variants" in table.column_names:
+        variants = table["variants"].combine_chunks()
+        found = pc.match_substring(variants.flatten().field("text"), text, ignore_case=True)
+        has_text[pc.list_parent_indices(variants).filter(found).to_numpy()] = True
+    return table.filter(has_text)
 
-    An entry needn't have a row's articles and placeholders: "make effort" is "make an effort".
-    """
-    entries = {
-        entry.phrase.lower(): entry for entry in lexicon if not entry.is_rejected and entry.kind
-    }
-    entries |= {entry.phrase.lower(): entry for entry in lexicon if entry.is_rejected}
-    phrases = (phrase.lower() for phrase in table["phrase"].to_pylist())
-    own = [entries.get(phrase) or entries.get(_OMISSIBLE.sub("", phrase)) for phrase in phrases]
+
+def decisions_on(
+    phrases: Iterable[str], lexicon: Sequence[ListedPhrase]
+) -> list[ListedPhrase | None]:
+    """An entry needn't have a row's articles or placeholders: "make effort" is "make an effort"."""
+    # Of entries for one phrase, a rejection counts, and then one that has a kind.
+    ordered = sorted(lexicon, key=lambda entry: (entry.is_rejected, bool(entry.kind)))
+    entries = {entry.phrase.lower(): entry for entry in ordered}
+    return [entries.get(p) or entries.get(_OMISSIBLE.sub("", p)) for p in map(str.lower, phrases)]
+
+
+def with_decisions(table: pa.Table, lexicon: Sequence[ListedPhrase]) -> pa.Table:
+    """Without the rows that the lexicon rejects, and with the kinds that it gives."""
+    if not lexicon:
+        return table
+    own = decisions_on(table["phrase"].to_pylist(), lexicon)
     kinds = pa.array([entry and entry.kind for entry in own], pa.string())
     table = table.set_column(
         table.column_names.index("kind"), "kind", pc.coalesce(kinds, table["kind"])

@@ -16,10 +16,9 @@ from setphrase.corpus.kinds import VERBAL_KINDS
 from setphrase.corpus.morphology import Head
 from setphrase.corpus.patterns import has_placeholder, spellings_of, symbols_of, wordings_of
 from setphrase.corpus.store.index import PUNCTUATION, SENTENCE_END
-from setphrase.corpus.syntax import POS_IDS
 from setphrase.corpus.tokens.batch import Tokens
 from setphrase.corpus.tokens.spelling import GAP, SLOT, spell_out
-from setphrase.models.identifier.folder import shipped_lemmas, shipped_word_tags
+from setphrase.models.identifier.folder import guess_tags, shipped_lemmas
 
 
 def variants_of(corpus: Corpus, phrase: str) -> list[str]:
@@ -64,7 +63,7 @@ class VariedSearch:
 
         lemmas, phrase = shipped_lemmas(language), phrase[0].lower() + phrase[1:]
         self._lexicon = Lexicon([ListedPhrase(phrase)], lemmas, language)
-        self._tags = shipped_word_tags(language)
+        self._language = language
         symbols, ids, offsets = symbols_of(wordings_of(phrase), language)
         keys = set()
         for own in np.split(ids, offsets[1:-1]):
@@ -87,7 +86,6 @@ class VariedSearch:
         forms = index.vocabulary.take(used).to_pylist()
         forms = ["," if at == PUNCTUATION else form for at, form in zip(used, forms, strict=True)]
         tokens = Tokens(forms, used, form_ids, places, places, offsets_of(sizes), sentences[:0])
-        tags = np.array([self._tags.get(form, POS_IDS["NOUN"]) for form in forms], np.int8)
-        uses = self._lexicon.sure_matches(tokens, tags[form_ids])
+        uses = self._lexicon.sure_matches(tokens, guess_tags(tokens, self._language))
         bounds = np.array([(use[0], use[-1]) for use in uses], np.int64).reshape(-1, 2)
         return Matches.of_words(index, *places[bounds].T)

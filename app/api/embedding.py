@@ -8,6 +8,7 @@ from setphrase.analysis.embeddings.glove import glove_of
 from setphrase.analysis.embeddings.particles import particles_of
 from setphrase.analysis.embeddings.terms import default_min_count
 from setphrase.analysis.embeddings.word_map import map_of
+from setphrase.analysis.memory import remembered
 from setphrase.core.errors import SetphraseError, check_choice
 from setphrase.core.files import whole_file
 from setphrase.core.paths import Location
@@ -35,11 +36,15 @@ def space_of(
     if seed is not None and not 0 <= seed < 2**63:
         raise SetphraseError("A seed is a whole number from 0.")
     least = min_count or default_min_count(snapshot)
-    if method == "glove":
-        return glove_of(snapshot, least, dimensions, seed).commonest()
-    if method == "map":
-        return map_of(snapshot, least, seed).commonest()
-    return particles_of(snapshot, seed).space().commonest(least)
+
+    def space() -> Space:
+        if method == "glove":
+            return glove_of(snapshot, least, dimensions, seed).commonest()
+        if method == "map":
+            return map_of(snapshot, least, seed).commonest()
+        return particles_of(snapshot, seed).space().commonest(least)
+
+    return remembered(snapshot, ("space", method, least, dimensions, seed), space)
 
 
 def check_output(output: Location, method: str, dimensions: int | None) -> None:

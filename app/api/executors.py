@@ -5,6 +5,7 @@ from collections.abc import Callable
 import pyarrow as pa
 
 from setphrase.analysis.corpus import Corpus
+from setphrase.analysis.memory import CachedSnapshot
 from setphrase.analysis.phrases.saved import inventory_of
 from setphrase.analysis.phrases.settings import DEFAULT_SETTINGS, ListSettings
 from setphrase.analysis.subcorpus import Subcorpus
@@ -39,6 +40,9 @@ def choose_executor(
 
 def executor_for(snapshot: Snapshot, workers: int | None, address: str | None) -> Executor:
     """Wherever a scan of the store's text would run."""
+    if isinstance(snapshot, CachedSnapshot):
+        # What it has in memory is of no use to another process.
+        return ThreadExecutor()
     return choose_executor(workers, address, BYTES_PER_WORD * snapshot.words, snapshot.path)
 
 

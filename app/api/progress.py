@@ -3,7 +3,9 @@
 import io
 import sys
 import warnings
+from collections.abc import Callable
 from contextlib import suppress
+from contextvars import ContextVar
 from typing import Any
 
 from tqdm import tqdm
@@ -11,6 +13,8 @@ from tqdm import tqdm
 from setphrase.corpus.documents import BadRecord
 
 _SHOWN_BAD_RECORDS = 20
+# Is given each new bar, to show it somewhere else as well.
+bar_listener: ContextVar[Callable[[Any], object]] = ContextVar("bar_listener", default=id)
 
 
 def note(message: str) -> None:
@@ -36,7 +40,7 @@ class _Lines(io.StringIO):
 def progress_bar(title: str, total: float | None, unit: str, *, show: bool) -> "tqdm[Any]":
     """Appears only once the work has proved long. Without a terminal it updates seldom."""
     is_terminal = sys.stderr.isatty()
-    return _Bar(
+    bar = _Bar(
         desc=title,
         file=sys.stderr if is_terminal else _Lines(),
         total=total,
@@ -47,6 +51,8 @@ def progress_bar(title: str, total: float | None, unit: str, *, show: bool) -> "
         leave=not is_terminal,
         disable=not show,
     )
+    bar_listener.get()(bar)
+    return bar
 
 
 class BadRecordLog:

@@ -18,10 +18,20 @@ def limit_of(top: int | None) -> int | None:
     return top or None
 
 
-def ranked(table: pa.Table, measure: str, top: int | None) -> pa.Table:
-    """Highest first, and ties by the first column."""
-    columns = {measure_key(f.name): f.name for f in table.schema if pa.types.is_primitive(f.type)}
-    column = columns.get(measure_key(measure), measure)
-    check_choice("measure", column, columns.values())
-    order = pc.sort_indices(table, [(column, "descending"), (table.column_names[0], "ascending")])
-    return table.take(order[: limit_of(top)])
+def ranked(table: pa.Table, sort: str | None, top: int | None) -> pa.Table:
+    """Numbers go down and text goes up, unless `sort` ends in :asc or :desc.
+
+    Ties go by the first column.
+    """
+    if sort is None:
+        return table[: limit_of(top)]
+    name, way = sort.rsplit(":", 1) if sort.endswith((":asc", ":desc")) else (sort, "")
+    names = [field.name for field in table.schema if not pa.types.is_nested(field.type)]
+    column = name if name in names else {measure_key(n): n for n in names}.get(measure_key(name))
+    check_choice("measure", column or name, names)
+    values = table[column]
+    is_text = pa.types.is_string(values.type)
+    keys = pa.table([pc.utf8_lower(values) if is_text else values, table[0]], ["key", "tie"])
+    is_rising = way == "asc" or (is_text and not way)
+    order = [("key", "ascending" if is_rising else "descending"), ("tie", "ascending")]
+    return table.take(pc.sort_indices(keys, order)[: limit_of(top)])

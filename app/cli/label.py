@@ -11,7 +11,7 @@ from setphrase.cli import options
 from setphrase.core.errors import check_choice
 from setphrase.corpus.reading.options import ReadOptions
 
-_FORMATS = ("text", "jsonl", "cupt", "html", "tokens", "csv", "parquet")
+_FORMATS = ("text", "jsonl", "cupt", "html", "tokens", "csv", "xlsx", "parquet")
 
 
 @click.command()
@@ -55,8 +55,9 @@ def label(
     With -, each line of stdin is answered as it comes.
     """
     options.check_input(inputs, text)
+    from setphrase.api.exports import span_rows
     from setphrase.cli.inputs import processed
-    from setphrase.cli.markup import render, span_rows
+    from setphrase.cli.markup import render
     from setphrase.cli.output import choose_format, destination, write_rows
     from setphrase.core.executor import usable_cores
     from setphrase.pipeline.labeller import Labeller
@@ -73,8 +74,8 @@ def label(
     # A line of a pipe is answered sooner without threads.
     work = partial(labeller.label_documents, threads=usable_cores() if {*inputs} - {"-"} else 1)
     batches = processed(work, inputs, text, ReadOptions(**reading), output)
-    if form in ("csv", "parquet"):
-        write_rows(span_rows(batches), form, output)
+    if form in ("csv", "xlsx", "parquet"):
+        write_rows(span_rows(batch.records() for batch in batches), form, output)
         return
     with destination(output) as stream:
         in_colour = is_terminal and not os.environ.get("NO_COLOR")

@@ -9,7 +9,20 @@ from typing import Any
 
 import click
 
-from setphrase.cli import check, embed, label, live, models, queries, scan, startup, usage
+from setphrase.cli import (
+    check,
+    documents,
+    embed,
+    explore,
+    label,
+    live,
+    models,
+    queries,
+    scan,
+    searches,
+    startup,
+    usage,
+)
 from setphrase.core.errors import SetphraseError, without_credentials
 
 
@@ -51,17 +64,21 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     commands=[
+        explore.explore,
         scan.scan,
         scan.remove,
         scan.repair,
         queries.phrases,
-        queries.count,
-        queries.fields,
-        queries.kwic,
-        queries.collocates,
+        searches.count,
+        searches.kwic,
+        searches.distribution,
+        searches.collocates,
         usage.sketch,
         queries.bundles,
         usage.frames,
+        documents.contents,
+        documents.document,
+        documents.fields,
         usage.profile,
         queries.trends,
         queries.report,

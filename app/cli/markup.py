@@ -1,10 +1,10 @@
-"""Labelled documents as JSON Lines, marked text, cupt, HTML, joined tokens or a table."""
+"""Labelled documents as JSON Lines, marked text, cupt, HTML or joined tokens."""
 
 import html
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from pathlib import PureWindowsPath
 
 import click
 import orjson
@@ -17,17 +17,22 @@ from setphrase.models.identifier.tagger import Labelled
 from setphrase.pipeline.labeller import Labeller
 from setphrase.report.highlight import LEGEND, STYLE, colour_of, gloss_of, highlighted, stretches
 
-if TYPE_CHECKING:
-    import pyarrow as pa
-
 _CUPT_HEADER = f"# global.columns = {' '.join(COLUMNS)} {MWE_COLUMN}\n"
 _HTML_HEADER = f"""<!doctype html>
+<html lang="en">
 <meta charset="utf-8">
-<title>setphrase</title>
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Marked expressions</title>
 <style>
+:root {{ color-scheme: light dark }}
 body {{ font: 17px Georgia, serif; max-width: 46em; margin: 2em auto; padding: 0 1em }}
-h2, nav, ul {{ font: 13px sans-serif; color: #555 }}{STYLE}</style>
-<nav>{LEGEND}</nav>
+body {{ overflow-wrap: anywhere }}
+h1, h2, ul {{ font-family: system-ui, sans-serif }}
+h1 {{ font-size: 20px }}
+h2, ul {{ font-size: 14px; line-height: 1.6 }}{STYLE}</style>
+<main>
+<h1>Marked expressions</h1>
+{LEGEND}
 """
 
 
@@ -55,32 +60,6 @@ def render(
         else:
             yield "".join(_text(record, in_colour) for record in batch.records()).encode()
         header = ""
-
-
-def span_rows(batches: Iterable[Labelled]) -> "pa.RecordBatchReader":
-    """A row a span. `match` is its text, with … for each gap."""
-    import pyarrow as pa
-
-    texts = dict.fromkeys(["match", "phrase", "kind"], pa.string())
-    schema = pa.schema(
-        {"id": pa.string(), "start": pa.int64(), "end": pa.int64(), **texts}
-        | {
-            "score": pa.float64(),
-            "source": pa.string(),
-            "function": pa.string(),
-            "model": pa.string(),
-        }
-    )
-
-    def rows(batch: Labelled) -> list[dict[str, object]]:
-        return [
-            {**record, **span, "match": " … ".join(record["text"][a:b] for a, b in span["parts"])}
-            for record in batch.records()
-            for span in record["spans"]
-        ]
-
-    tables = (pa.RecordBatch.from_pylist(rows(batch), schema) for batch in batches)
-    return pa.RecordBatchReader.from_batches(schema, tables)
 
 
 def _coloured(record: LabelledDocument) -> str:
@@ -117,14 +96,20 @@ def _text(record: LabelledDocument, in_colour: bool) -> str:
 
 
 def _html(record: LabelledDocument) -> str:
-    return f"<h2>{html.escape(record['id'] or '')}</h2>\n{highlighted(record)}{_glossary(record)}"
-
-
-def _glossary(record: LabelledDocument) -> str:
+    name = record["id"] or ""
+    # The page may be shared, and a path tells whose it was.
+    name = PureWindowsPath(name).name if PureWindowsPath(name).root else name
     glosses = {span["phrase"]: gloss_of(span) for span in record["spans"]}
-    rows = (
+    rows = "".join(
         f"<li><b>{html.escape(phrase)}</b> {html.escape(gloss)}"
         for phrase, gloss in glosses.items()
-        if ":" in gloss
     )
-    return f"<ul>{''.join(rows)}</ul>\n"
+    return (
+        f"<h2>{html.escape(name)}</h2>\n" * bool(name) + f"{highlighted(record)}<ul>{rows}</ul>\n"
+    )
+
+
+def one_record(record: LabelledDocument, form: str) -> bytes:
+    if form == "jsonl":
+        return orjson.dumps(record) + b"\n"
+    return (_HTML_HEADER + _html(record) if form == "html" else _text(record, False)).encode()

@@ -9,8 +9,9 @@ import click
 from setphrase.corpus.reading.options import DATE_ORDERS, INPUT_FORMATS
 
 Decorator = Callable[[Any], Any]
-ROW_FORMATS = ("table", "jsonl", "csv", "parquet")
+ROW_FORMATS = ("table", "jsonl", "csv", "xlsx", "parquet")
 POSITIVE = click.IntRange(min=1)
+MEASURES = "count, pmi, npmi, weighted_mi, t, log_dice, g2, delta_p, delta_p_back"
 
 
 def together(*options: Decorator) -> Decorator:
@@ -52,6 +53,8 @@ row_format = click.option(
     "--format", "form", type=click.Choice(ROW_FORMATS), help="[default: by extension, or table]"
 )
 rows = together(row_format, output)
+search = click.option("--search", metavar="TEXT", help="Only the rows that have this text.")
+sort = click.option("--sort", metavar="COLUMN", help="Add :asc or :desc to choose the direction.")
 model = click.option("--model", metavar="MODEL", help="[default: the shipped English model]")
 threshold = click.option(
     "--threshold", type=float, help="The least score of a span.  [default: 0.35]"

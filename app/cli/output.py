@@ -1,23 +1,18 @@
 """Where results go, and rows in each format."""
 
-import csv
-import io
 import re
 import sys
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import IO, Any
 
-import orjson
-
+from setphrase.api.exports import export, flat
 from setphrase.cli.options import ROW_FORMATS
 from setphrase.core.errors import SetphraseError
 from setphrase.core.files import whole_file
 from setphrase.core.paths import locate
 
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]|\r(?!\n)")
-_BATCH_ROWS = 2**16
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def printable(text: str) -> str:
@@ -52,46 +47,27 @@ def row_limit(top: int | None, default: int, form: str | None, output: str | Non
 def write_rows(
     table: Any, form: str | None, output: str | None, on_screen: Collection[str] = ()
 ) -> None:
-    """table: Arrow's, or for CSV and Parquet a reader of its batches.
+    """table: Arrow's, or for a format other than the aligned table a reader of its batches.
     on_screen: the columns that an aligned table has room for, if not all.
     """
-    batches = table.to_reader(_BATCH_ROWS) if hasattr(table, "to_reader") else table
     form = choose_format(form, output, ROW_FORMATS, "table")
-    if form == "parquet" and output is None and sys.stdout.isatty():
-        raise SetphraseError("Parquet is binary. Name a file with -o.")
+    if form in ("parquet", "xlsx") and output is None and sys.stdout.isatty():
+        raise SetphraseError(
+            f"{form.replace('xlsx', 'Excel').title()} is binary. Name a file with -o."
+        )
     with destination(output) as stream:
-        if form == "parquet":
-            import pyarrow.parquet as pq
-
-            with pq.ParquetWriter(stream, table.schema) as writer:
-                for batch in batches:
-                    writer.write_batch(batch)
-        elif form == "table":
+        if form == "table":
             shown = [name for name in table.column_names if name in on_screen or not on_screen]
             stream.write(_aligned(table.select(shown)).encode())
         else:
-            if form == "csv":
-                stream.write(_csv([map(_guarded, table.schema.names)]))
-            for batch in batches:
-                if form == "csv":
-                    stream.write(_csv(zip(*map(_cells, batch.columns), strict=True)))
-                else:
-                    stream.writelines(orjson.dumps(row) + b"\n" for row in batch.to_pylist())
-                stream.flush()
-
-
-def _flat(cell: Any) -> Any:
-    """Variants, fillers or examples, in one cell."""
-    if isinstance(cell, list):
-        return "; ".join(i if isinstance(i, str) else f"{i['text']} ({i['count']})" for i in cell)
-    return cell
+            export(table, form, stream)
 
 
 def _aligned(table: Any) -> str:
     from tabulate import tabulate
 
     rows = [
-        [printable(cell) if isinstance(cell, str) else cell for cell in map(_flat, row.values())]
+        [printable(cell) if isinstance(cell, str) else cell for cell in map(flat, row.values())]
         for row in table.to_pylist()
     ]
     text_columns = [at for at, field in enumerate(table.schema) if field.type == "string"]
@@ -100,23 +76,3 @@ def _aligned(table: Any) -> str:
     if rows and "match" in table.column_names:
         numbers["colalign"] = ["right" if name == "left" else "left" for name in table.column_names]
     return tabulate(rows, table.column_names, **numbers) + "\n"  # type: ignore[arg-type]
-
-
-def _guarded(cell: Any) -> Any:
-    """A spreadsheet would run a cell that looks like a formula, so that gets an apostrophe."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
-
-
-def _cells(column: Any) -> Any:
-    if str(column.type) not in ("double", "int64") or column.null_count:
-        return [_guarded(_flat(cell)) for cell in column.to_pylist()]
-    # Numbers repeat, and spelling one out is the slow part.
-    encoded = column.dictionary_encode()
-    texts = list(map(str, encoded.dictionary.to_pylist()))
-    return map(texts.__getitem__, encoded.indices.to_numpy().tolist())
-
-
-def _csv(rows: Iterable[Any]) -> bytes:
-    buffer = io.StringIO()
-    csv.writer(buffer, lineterminator="\n").writerows(rows)
-    return buffer.getvalue().encode()

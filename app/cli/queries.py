@@ -1,4 +1,4 @@
-"""The commands that ask a store."""
+"""The commands that list a store's phrases."""
 
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,6 @@ from setphrase.cli import options
 from setphrase.corpus.kinds import KINDS
 
 _TABLE_ROWS = 50
-_MEASURES = "count, pmi, npmi, weighted_mi, t, log_dice, g2, delta_p, delta_p_back"
 _PHRASE_COLUMNS = ("phrase", "kind", "count", "independent", "per_million", "documents", "dp")
 _TREND_COLUMNS = (
     "phrase",
@@ -41,49 +40,19 @@ _vs = options.together(
 
 @click.command()
 @click.argument("store")
-@click.argument("phrase", metavar="QUERY...", nargs=-1, required=True)
-@click.option("--by", metavar="FIELD", help="Count for each value of this field, such as group.")
-@options.subcorpus
-@options.rows
-def count(
-    store: str, phrase: tuple[str, ...], form: str | None, output: str | None, **filters: Any
-) -> None:
-    """Give the exact frequency and range of any phrase.
-
-    A query is words, with * for a word or part of one ('play a * role', 'govern*'), a citation
-    form, or CQL.
-    """
-    from setphrase.cli.output import write_rows
-
-    write_rows(setphrase.Store(store).count(phrase, **filters), form, output)
-
-
-@click.command()
-@click.argument("store")
-@options.top(_TABLE_ROWS)
-@options.rows
-def fields(store: str, top: int | None, form: str | None, output: str | None) -> None:
-    """List the values that --where and --by can take, with their documents and words."""
-    from setphrase.api.ranking import limit_of
-    from setphrase.cli.output import row_limit, write_rows
-
-    limit = limit_of(row_limit(top, _TABLE_ROWS, form, output))
-    write_rows(setphrase.Store(store).fields()[:limit], form, output)
-
-
-@click.command()
-@click.argument("store")
 @options.top(_TABLE_ROWS)
 @click.option("--min-count", type=options.POSITIVE, help="[default: by the corpus's size]")
 @click.option("--min-documents", type=options.POSITIVE, help="The least range.")
 @click.option("--min-length", type=options.POSITIVE, help="In words.")
 @click.option("--max-length", type=options.POSITIVE)
 @click.option("--contains", metavar="WORD")
+@options.search
 @_kinds
 @click.option(
     "--sort",
     metavar="MEASURE",
-    help=f"salience (the default), documents, dp, {_MEASURES}. With --vs: g2, log_ratio, range_g2.",
+    help=f"salience (the default), documents, dp, {options.MEASURES}. "
+    "With --vs: g2, log_ratio, range_g2.",
 )
 @options.subcorpus
 @_vs
@@ -111,6 +80,7 @@ def phrases(
 
     The CSV can be edited and passed back as --lexicon.
     """
+    from setphrase.api.exports import with_status
     from setphrase.api.ranking import measure_key
     from setphrase.cli.output import choose_format, row_limit, write_rows
 
@@ -127,13 +97,13 @@ def phrases(
     ):
         raise click.UsageError(f"{output} holds your decisions. Write somewhere else.")
     table = setphrase.Store(store).phrases(top=limit, **options.given(**filters))
-    if choose_format(form, output, options.ROW_FORMATS, "table") == "csv":
-        table = table.add_column(2, "status", [[""] * len(table)])
+    if choose_format(form, output, options.ROW_FORMATS, "table") in ("csv", "xlsx"):
+        table = with_status(table)
     is_comparison = "vs_count" in table.column_names
     asked = [
         name
         for name in table.column_names
-        if measure_key(name) == measure_key(filters["sort"] or "")
+        if measure_key(name) == measure_key((filters["sort"] or "").partition(":")[0])
     ]
     shown = table.column_names[:-2] if is_comparison else [*_PHRASE_COLUMNS, *asked, "meaning"]
     write_rows(table, form, output, shown)
@@ -145,6 +115,7 @@ def phrases(
 @click.option("--per-million", type=float, default=40, help="The least frequency.")
 @click.option("--min-documents", type=options.POSITIVE, default=5, help="The least range.")
 @click.option("--merge", is_flag=True, help="Join bundles that overlap in most of their uses.")
+@options.search
 @click.option(
     "--sort",
     metavar="MEASURE",
@@ -166,37 +137,6 @@ def bundles(
 
 @click.command()
 @click.argument("store")
-@click.argument("phrase", metavar="QUERY")
-@click.option(
-    "--sort",
-    type=click.Choice(["document", "left", "right", "match", "time", "random"]),
-    default="document",
-)
-@click.option("--width", type=int, default=50, help="Characters on each side.")
-@click.option("--exact", is_flag=True, help="Without inflected and gapped uses.")
-@click.option("--marked", is_flag=True, help="Only uses that the model marked.")
-@click.option("--sentences", is_flag=True, help="Show whole sentences.")
-@options.subcorpus
-@options.top(_TABLE_ROWS)
-@options.rows
-def kwic(
-    store: str, phrase: str, top: int | None, form: str | None, output: str | None, **filters: Any
-) -> None:
-    """Show a phrase's uses in context.
-
-    A query is as for count.
-    """
-    from setphrase.cli.output import row_limit, write_rows
-
-    limit = row_limit(top, _TABLE_ROWS, form, output)
-    lines = setphrase.Store(store).kwic(phrase, top=limit, **filters)
-    write_rows(lines, form, output, ["id", "left", "match", "right"])
-    if top is None and len(lines) == limit:
-        click.echo(f"These are the first {limit} lines. --top 0 shows all.", err=True)
-
-
-@click.command()
-@click.argument("store")
 @click.option("-o", "--output", metavar="FILE.html", required=True)
 @click.option("--title", help="[default: the store's name]")
 @options.lexicon
@@ -207,32 +147,14 @@ def report(store: str, output: str, **settings: Any) -> None:
 
 @click.command()
 @click.argument("store")
-@click.argument("word", metavar="QUERY")
-@click.option("--window", type=int, default=5, help="How many words to each side.")
-@click.option("--side", type=click.Choice(["both", "left", "right"]), default="both")
-@options.top(_TABLE_ROWS)
-@click.option("--min-count", type=options.POSITIVE, default=1)
-@click.option("--sort", metavar="MEASURE", default="log_dice", help=f"weight, {_MEASURES}.")
-@options.subcorpus
-@options.rows
-def collocates(
-    store: str, word: str, top: int | None, form: str | None, output: str | None, **filters: Any
-) -> None:
-    """List the words that occur near a word or phrase."""
-    from setphrase.cli.output import row_limit, write_rows
-
-    limit = row_limit(top, _TABLE_ROWS, form, output)
-    write_rows(setphrase.Store(store).collocates(word, top=limit, **filters), form, output)
-
-
-@click.command()
-@click.argument("store")
 @click.option("--window", metavar="DURATION", help="[default: the latest tenth of the documents]")
 @click.option("--at", metavar="TIME", help="Where the window ends.  [default: the latest document]")
 @click.option("--min-documents", type=options.POSITIVE, default=5, help="In the window.")
 @click.option("--alpha", type=click.FloatRange(0, 1), default=0.05, help="The greatest p.")
 @options.subcorpus
 @_kinds
+@options.lexicon
+@options.sort
 @options.top(_TABLE_ROWS)
 @options.rows
 def trends(

@@ -53,6 +53,7 @@ def sketch(
     default="count",
     help="documents, types, type_token_ratio, entropy.",
 )
+@options.search
 @options.subcorpus
 @options.top(_FRAME_ROWS)
 @options.executor
@@ -80,6 +81,7 @@ def frames(
     "--reference", metavar="STORE", help="Measure word pairs' association in this corpus."
 )
 @options.subcorpus
+@options.sort
 @options.executor
 @options.reading
 @options.rows
@@ -89,6 +91,7 @@ def profile(
     reference: str | None,
     group: str | None,
     where: tuple[str, ...],
+    sort: str | None,
     workers: int | None,
     address: str | None,
     form: str | None,
@@ -112,6 +115,8 @@ def profile(
                 inputs, store := str(Path(folder) / "store"), progress=True, **place, **reading
             )
         table = setphrase.Store(store).profile(
-            by=by, reference=other, group=group, where=where, **place
+            by=by, reference=other, group=group, where=where, sort=sort, **place
         )
-    write_rows(table, form, output, [name for name in table.column_names if ":" not in name])
+    hidden = ("number", "name") if by == "document" else ()
+    shown = [name for name in table.column_names if ":" not in name and name not in hidden]
+    write_rows(table, form, output, shown)

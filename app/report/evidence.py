@@ -1,102 +1,96 @@
-"""What the page shows of each phrase: lines, and where and when it is used. Bounded in size."""
+"""The report's evidence for many phrases at once: sampled lines, and counts in each bin."""
 
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
+from setphrase.analysis.bins import Bins, places_in
 from setphrase.analysis.corpus import Corpus
-from setphrase.analysis.uses import Spellings, Uses, find_uses, lines_at
-from setphrase.core.arrays import Ints, offsets_of
+from setphrase.analysis.distribution import spread_over
+from setphrase.analysis.uses import Spellings, Uses, find_uses, lines_at, splits_a_word
+from setphrase.core.arrays import Ints
+from setphrase.corpus.tokens.spelling import spell_out
 
-_WIDTH, _LONGEST_ID, _LONGEST_MATCH = 48, 40, 200
-STRETCHES = 80
-_MOST_PERIODS = 60
-# NumPy's units of time, from the finest that gives few enough periods.
-_UNITS = ("m", "10m", "h", "6h", "D", "W", "M", "3M", "Y", "5Y", "10Y", "100Y", "1000Y")
-
-
-class Timeline(NamedTuple):
-    starts: list[str]
-    words: Ints
-    # For each part, each document's period, or -1.
-    periods: list[Ints]
-
-
-def timeline_of(corpus: Corpus) -> Timeline | None:
-    """None unless documents have different times."""
-    times = corpus.each(lambda part: part.times())
-    known = np.concatenate([np.empty(0, "M8[us]"), *(t[~np.isnat(t)] for t in times)])
-    if not len(known) or known.min() == known.max():
-        return None
-    for unit in _UNITS:
-        first, last = np.array([known.min(), known.max()]).astype(f"M8[{unit}]")
-        if len(starts := np.arange(first, last + 1)) <= _MOST_PERIODS:
-            break
-    periods = [np.where(np.isnat(t), -1, np.searchsorted(starts, t, "right") - 1) for t in times]
-    words = sum(
-        np.bincount(own + 1, part.index.document_words(), len(starts) + 1)[1:]
-        for part, own in zip(corpus.parts, periods, strict=True)
-    )
-    return Timeline(starts.astype("M8[m]").astype(str).tolist(), np.array(words, int), periods)
-
-
-def sample_lines(
-    corpus: Corpus, found: list[Uses], per_row: Ints, width: int = _WIDTH
-) -> list[list[list[str]]]:
-    """For each row, a fair sample of its uses in corpus order: id, left, match, right."""
-    drawn = [
-        uses.where(_lowest(uses.rows, part.index.random_keys(uses.firsts, uses.documents), per_row))
-        for part, uses in zip(corpus.parts, found, strict=True)
-    ]
-    random_keys = [
-        part.index.random_keys(uses.firsts, uses.documents)
-        for part, uses in zip(corpus.parts, drawn, strict=True)
-    ]
-    is_chosen = _lowest(
-        np.concatenate([u.rows for u in drawn]), np.concatenate(random_keys), per_row
-    )
-    choices = np.split(is_chosen, np.cumsum([len(uses.rows) for uses in drawn])[:-1])
-    lines: list[list[list[str]]] = [[] for _ in per_row]
-    for part, uses, chosen in zip(corpus.parts, drawn, choices, strict=True):
-        uses = uses.where(np.flatnonzero(chosen)[np.argsort(uses.firsts[chosen], kind="stable")])
-        ids = part.documents(uses.documents, ["id"])["id"].fill_null("").to_pylist()
-        for row, name, (left, match, right) in zip(
-            uses.rows.tolist(), ids, lines_at(part, uses, width), strict=True
-        ):
-            lines[row].append([name[-_LONGEST_ID:], left, match[:_LONGEST_MATCH], right])
-    return lines
-
-
-def _lowest(rows: Ints, random_keys: Ints, per_row: Ints) -> Any:
-    order = np.lexsort((random_keys, rows))
-    is_chosen = np.zeros(len(rows), bool)
-    is_chosen[order] = (
-        np.arange(len(rows)) - np.searchsorted(rows[order], rows[order]) < per_row[rows[order]]
-    )
-    return is_chosen
+_WIDTH, _LONGEST_MATCH = 56, 200
+_FEWEST_LINES, _MOST_LINES = 2, 200
 
 
 def evidence_for(
-    corpus: Corpus, spellings: Spellings, timeline: Timeline | None, lines_per_row: int
+    corpus: Corpus,
+    by_row: Sequence[Sequence[str]],
+    counts: Sequence[int],
+    lines: int,
+    bins: Sequence[Bins] = (),
+    *,
+    whole_words: bool = False,
 ) -> list[dict[str, Any]]:
-    if not spellings.size:
+    """by_row: each phrase's spellings. lines: about how many they share."""
+    if not by_row:
         return []
+    spellings = Spellings(by_row)
     found = corpus.each(lambda part: find_uses(part, spellings))
-    bounds = offsets_of(np.array([len(part.index.tokens) for part in corpus.parts]))
-
-    def histogram(bins: list[Ints], size: int) -> Any:
-        keys = [uses.rows * size + own for uses, own in zip(found, bins, strict=True)]
-        counts = np.bincount(np.concatenate(keys), minlength=spellings.size * size)
-        return counts.reshape(-1, size)
-
-    places = [
-        (u.firsts + at) * STRETCHES // bounds[-1] for u, at in zip(found, bounds, strict=False)
+    if whole_words:
+        pairs = zip(corpus.parts, found, strict=True)
+        found = [uses.where(~splits_a_word(part.index, uses)) for part, uses in pairs]
+    chosen = _sample(corpus, found, np.array(counts), _shares(np.array(counts), lines))
+    spreads = [_sparse(*spread_over(corpus, own, found, spellings.size)) for own in bins]
+    return [
+        {"lines": own, "spreads": spread}
+        for own, *spread in zip(_lines(corpus, chosen, spellings, bins), *spreads, strict=True)
     ]
-    columns = {
-        "lines": sample_lines(corpus, found, np.full(spellings.size, lines_per_row)),
-        "spread": histogram(places, STRETCHES).tolist(),
-    }
-    if timeline:
-        periods = [own[u.documents] + 1 for u, own in zip(found, timeline.periods, strict=True)]
-        columns["trend"] = histogram(periods, len(timeline.starts) + 1)[:, 1:].tolist()
-    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def _shares(counts: Ints, lines: int) -> Ints:
+    """The first rows, which are opened most, get more."""
+    weights = np.arange(20, 20 + len(counts)) ** -0.7
+    scales = 2 ** np.arange(0, 20, 0.25)
+    options = (np.clip(s * weights, _FEWEST_LINES, _MOST_LINES).astype(int) for s in scales[::-1])
+    fitting = (own for own in options if np.minimum(own, counts).sum() <= lines)
+    return next(fitting, np.full(len(counts), _FEWEST_LINES))
+
+
+def _sparse(counts: Ints, documents: Ints) -> list[list[int]]:
+    """For each row: bin, count and documents, of each bin that has a use."""
+    rows, bins = np.nonzero(counts)
+    flat = np.column_stack([bins, counts[rows, bins], documents[rows, bins]]).ravel().tolist()
+    bounds = (3 * np.searchsorted(rows, np.arange(len(counts) + 1))).tolist()
+    return [flat[start:end] for start, end in pairwise(bounds)]
+
+
+def _sample(corpus: Corpus, found: list[Uses], counts: Ints, per_row: Ints) -> list[Uses]:
+    """Of each row, the uses with the lowest random keys."""
+    # Sorting only those that have a chance is much quicker.
+    limits = (4 * per_row + 30) / np.maximum(counts, 1) * 2.0**64
+    drawn, keys = [], []
+    for part, uses in zip(corpus.parts, found, strict=True):
+        own = part.index.random_keys(uses.firsts, uses.documents)
+        drawn.append(uses.where(is_low := own <= limits[uses.rows]))
+        keys.append(own[is_low])
+    rows = np.concatenate([uses.rows for uses in drawn])
+    order = np.lexsort((np.concatenate(keys), rows))
+    ranks = np.empty(len(rows), np.int64)
+    ranks[order] = np.arange(len(rows)) - np.searchsorted(rows[order], rows[order])
+    choices = np.split(ranks < per_row[rows], np.cumsum([len(u.rows) for u in drawn])[:-1])
+    return [uses.where(chosen) for uses, chosen in zip(drawn, choices, strict=True)]
+
+
+def _lines(
+    corpus: Corpus, chosen: list[Uses], spellings: Spellings, bins: Sequence[Bins]
+) -> list[list[Any]]:
+    """A line is its left, match, right and form, then its document, start, end and bins."""
+    forms = list(map(spell_out, spellings.texts.to_pylist()))
+    lines: list[list[Any]] = [[] for _ in range(spellings.size)]
+    for number, (part, uses) in enumerate(zip(corpus.parts, chosen, strict=True)):
+        uses = uses.where(np.argsort(uses.firsts, kind="stable"))
+        bounds = part.index.starts[uses.firsts], part.index.ends_at(uses.lasts)
+        places = (places_in(corpus, own, number, uses.firsts, uses.documents) for own in bins)
+        numbers = np.column_stack(
+            [uses.rows, uses.spellings, part.numbers(uses.documents), *bounds, *places]
+        )
+        for (row, form, *rest), (left, match, right) in zip(
+            numbers.tolist(), lines_at(part, uses, _WIDTH), strict=True
+        ):
+            lines[row].append([left, match[:_LONGEST_MATCH], right, forms[form], *rest])
+    return lines

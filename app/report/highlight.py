@@ -31,9 +31,10 @@ STYLE = """
 .setphrase mark { border-bottom: 2px solid rgb(var(--c)) }
 .setphrase mark:has(mark) { padding-bottom: 4px }
 .setphrase mark.gap { background: none; border-bottom-style: dotted }
-""" + "".join(
-    f":is(mark, .chip).{kind} {{ --c: {r} {g} {b} }}\n" for kind, (r, g, b) in COLOURS.items()
-)
+.setphrase [data-kind]::after { content: attr(data-kind); font: 11px system-ui, sans-serif }
+.setphrase [data-kind]::after { margin-left: 4px; vertical-align: 2px }
+.setphrase [data-kind]:focus::after { content: attr(title); font-size: 13px }
+""" + "".join(f"mark.{kind} {{ --c: {r} {g} {b} }}\n" for kind, (r, g, b) in COLOURS.items())
 LEGEND = '<p class="setphrase">{}</p>\n'.format(
     " ".join(f'<mark class="{k}">{k}</mark>' for k in KINDS if k not in HIDDEN_KINDS or k == "name")
 )
@@ -48,7 +49,7 @@ def colour_of(kind: str) -> tuple[int, int, int]:
 
 def style_of(kinds: Iterable[str]) -> str:
     return "".join(
-        f':is(mark, .chip)[class~="{kind}"] {{ --c: {" ".join(map(str, colour_of(kind)))} }}\n'
+        f'mark[class~="{kind}"] {{ --c: {" ".join(map(str, colour_of(kind)))} }}\n'
         for kind in kinds
         if kind not in KINDS
     )
@@ -77,12 +78,15 @@ def gloss_of(span: "Span") -> str:
 
 
 def highlighted(record: "LabelledDocument") -> str:
-    pieces = []
+    """A span ends with its kind. Its meaning shows when it is pointed at, tapped or tabbed to."""
+    pieces, end = [], 0
     for text, spans in stretches(record):
-        piece = html.escape(text)
+        piece, end = html.escape(text), end + len(text)
         for span, is_gap in spans:
             title = html.escape(f"{span['phrase']}: {gloss_of(span)} ({span['score']:.2f})")
-            piece = f'<mark class="{span["kind"]}{" gap" * is_gap}" title="{title}">{piece}</mark>'
+            attributes = f'class="{span["kind"]}{" gap" * is_gap}" title="{title}"'
+            attributes += f' data-kind="{span["kind"]}" tabindex="0"' * (span["end"] == end)
+            piece = f"<mark {attributes}>{piece}</mark>"
         pieces.append(piece)
     own = style_of(sorted({span["kind"] for span in record["spans"]}))
     return f"<style>{own}</style>" * bool(own) + f'<p class="setphrase">{"".join(pieces)}</p>\n'

@@ -19,6 +19,7 @@ _IS_REJECTED = {
 }
 _KINDS = {kind.replace("-", ""): kind for kind in KINDS}
 _LIKE_OUR_KIND = 0.87
+SEPARATORS = ",;\t|"
 # What the export put before a cell that a spreadsheet would have run.
 _FORMULA_GUARD = re.compile(r"^'(?=[=+\-@])")
 
@@ -28,7 +29,7 @@ def read_phrase_list(path: Location) -> list[ListedPhrase]:
     lines = read_lines(path)
     if not any(map(str.strip, lines)):
         return []
-    header = find_header(lines[:HEADER_LINES], ",;\t|", "phrase")
+    header = find_header(lines[:HEADER_LINES], SEPARATORS, "phrase")
     keys = [field_key(name) for name in header.names]
     if "phrase" not in keys:
         if len(keys) > 1 and (path.suffix.lower() in (".csv", ".tsv") or header.separator == "\t"):
@@ -46,7 +47,9 @@ def read_phrase_list(path: Location) -> list[ListedPhrase]:
         line, cells = row
         if _has_word(wording := " ".join(cells.get(phrase, "").split())):
             chosen = [cells.get(name, "") if name else "" for name in (kind, status)]
-            entries.append(_entry(_FORMULA_GUARD.sub("", wording), *chosen, place=f"{path}:{line}"))
+            entries.append(
+                entry_of(_FORMULA_GUARD.sub("", wording), *chosen, place=f"{path}:{line}")
+            )
     return entries
 
 
@@ -54,7 +57,7 @@ def _has_word(phrase: str) -> bool:
     return any(map(str.isalnum, phrase))
 
 
-def _entry(phrase: str, kind: str, status: str, *, place: str) -> ListedPhrase:
+def entry_of(phrase: str, kind: str, status: str, *, place: str) -> ListedPhrase:
     """A kind may be the user's own, unless it looks like a slip for one of ours."""
     own = "-".join(re.findall(r"[^\W_]+", kind.lower()))
     plain = own.replace("-", "")

@@ -8,11 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from setphrase.core.arrays import Ints
 from setphrase.core.errors import SetphraseError
 from setphrase.core.paths import Location
 from setphrase.corpus.dictionary_lemmas import dictionary_lemmas
 from setphrase.corpus.languages import of_format_1
 from setphrase.corpus.morphology import Lemmas
+from setphrase.corpus.syntax import POS_IDS
+from setphrase.corpus.tokens.batch import Tokens
 
 FORMAT_VERSION = 2
 SHIPPED_MODEL = Path(__file__).parent.parent / "english"
@@ -74,6 +77,15 @@ def shipped_lemmas(language: str) -> Lemmas:
         return dictionary_lemmas(language)
     with np.load(SHIPPED_MODEL / TABLES) as tables:
         return lemmas_in(tables)
+
+
+def guess_tags(tokens: Tokens, language: str) -> Ints:
+    """Parts of speech, without a network."""
+    if language != "en":
+        return dictionary_lemmas(language).guess_tags(tokens)
+    known = shipped_word_tags(language)
+    tags = np.array([known.get(word, POS_IDS["NOUN"]) for word in tokens.folded], np.int8)
+    return tags.take(tokens.form_ids)
 
 
 def check_destination(folder: Location) -> None:

@@ -14,7 +14,6 @@ import numpy as np
 from setphrase.core.errors import SetphraseError
 from setphrase.core.files import whole_file
 from setphrase.core.paths import Location, copy_tree, remove_tree
-from setphrase.corpus.dictionary_lemmas import dictionary_lemmas
 from setphrase.corpus.languages import code_of
 from setphrase.corpus.matching.trie import Trie
 from setphrase.models.identifier.features import WordStatistics
@@ -28,6 +27,7 @@ from setphrase.models.identifier.folder import (
     check_destination,
     current_model,
     read_card,
+    shipped_lemmas,
 )
 from setphrase.models.identifier.frames import SentenceFrames
 from setphrase.models.identifier.gazetteer import Gazetteer
@@ -56,7 +56,7 @@ class Model:
         knowledge = Knowledge(
             language,
             WordStatistics([], none, none, none),
-            dictionary_lemmas(language),
+            shipped_lemmas(language),
             Gazetteer(Trie({}, none, none, none, none, none), none > 0, np.empty(0)),
             SentenceFrames({}, none, none > 0),
             frozenset(),

@@ -27,6 +27,7 @@ from setphrase.corpus.tokens.batch import Tokens
 from setphrase.corpus.tokens.tokeniser import tokenise
 from setphrase.models.identifier.decoder import DEFAULT_THRESHOLD
 from setphrase.models.identifier.features import UNKNOWN_WORD
+from setphrase.models.identifier.folder import guess_tags
 from setphrase.models.identifier.inference import (
     Inputs,
     Outputs,
@@ -186,7 +187,7 @@ class Tagger:
         if self._network:
             findings, parse = self._model_findings(tokens)
         else:
-            pos = dictionary_lemmas(self.model.knowledge.language).guess_tags(tokens)
+            pos = guess_tags(tokens, self.model.knowledge.language)
             findings, parse = [], Parse(pos, pos[:0], pos[:0])
         if self._corpus:
             findings = self._corpus.supplement(findings, tokens, parse.pos)

@@ -1,112 +1,96 @@
-const LABELS = 260;
-const LABEL_HEIGHT = 16;
-const ruler = Object.assign(document.createElement("canvas").getContext("2d"), { font: "11px system-ui, sans-serif" });
-const points = data.points.filter((point) => !point.hidden);
-const tabled = new Map(data.phrases.map((phrase) => [phrase.phrase, phrase]));
-// The library reads a few HTML tags in any text that it draws.
-const literal = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
-let chosen = null;
+// The map of words and phrases that are used alike, and the particles' convergence.
+const [MAP_POINTS, DRAWN_POINTS, MAP_LABELS] = [20_000, 900, 220];
 
-function extent(axis) {
-  const values = points.map((point) => point.at[axis]);
-  const [low, high] = [Math.min(...values), Math.max(...values)];
-  return [low - 0.04 * (high - low) - 0.5, high + 0.04 * (high - low) + 0.5];
+// The camera is the middle of what is shown, and how many times it is magnified.
+function drawMap(plot, rows, camera, chosen) {
+  const [width, height] = [plot.clientWidth, plot.clientHeight];
+  const [scaleX, scaleY] = [(camera.zoom * width) / camera.width, (camera.zoom * height) / camera.height];
+  const place = (row) => ({ text: row.phrase, kind: row.kind, x: width / 2 + (row.x - camera.x) * scaleX, y: height / 2 - (row.y - camera.y) * scaleY, r: 1.5 + Math.log10(row.count), title: `${row.phrase}: ${counted(row.count, "use")}` });
+  const linked = chosen ? rows.filter((row) => chosen.alike.includes(row.phrase)) : [];
+  const isShown = (row) => Math.abs(row.x - camera.x) * scaleX < width / 2 && Math.abs(row.y - camera.y) * scaleY < height / 2;
+  const points = [...new Set([...(chosen ? [chosen] : []), ...linked, ...rows].filter(isShown))].slice(0, DRAWN_POINTS).map(place);
+  const ties = linked.map(place).map(({ x, y }) => rule(x, y, place(chosen).x, place(chosen).y, "tie"));
+  plot.setAttribute("viewBox", `0 0 ${width} ${height}`);
+  replace(plot, [ties, roving(shape("g", {}, scatterPoints(points, width, height, MAP_LABELS)))]);
+  markChosen();
+  return [scaleX, scaleY];
 }
 
-// Commoner terms get labels first, wherever there is still room.
-function labelsInView(holder) {
-  const [[left, right], [bottom, top]] = [holder.layout.xaxis.range, holder.layout.yaxis.range];
-  const first = chosen ? [chosen, ...chosen.links.map(([target]) => data.points[target])] : [];
-  const placed = [];
-  for (const point of [...first, ...points]) {
-    const x = ((point.at[0] - left) / (right - left)) * holder.clientWidth;
-    const y = ((point.at[1] - bottom) / (top - bottom)) * holder.clientHeight;
-    const half = (point.width ??= ruler.measureText(point.phrase).width) / 2 + 4;
-    if (point.hidden || x < half || x > holder.clientWidth - half || y < 0 || y > holder.clientHeight - 2 * LABEL_HEIGHT) continue;
-    if (placed.some((other) => Math.abs(other.y - y) < LABEL_HEIGHT && Math.abs(other.x - x) < other.half + half)) continue;
-    if (placed.push({ point, x, y, half }) === LABELS) break;
-  }
-  return placed.map(({ point }) => point);
-}
-
-function drawLabels() {
-  const holder = find("#plane");
-  const labelled = labelsInView(holder);
-  const update = {
-    x: [labelled.map((point) => point.at[0])],
-    y: [labelled.map((point) => point.at[1])],
-    text: [labelled.map((point) => literal(point.phrase))],
-    "textfont.color": [labelled.map((point) => (point === chosen ? "#b04a00" : "#1d2430"))],
+function mapOf(rows, options) {
+  const range = (axis) => [Math.min(...rows.map((row) => row[axis])), Math.max(...rows.map((row) => row[axis]))];
+  const [[left, right], [bottom, top]] = [range("x"), range("y")];
+  const home = { x: (left + right) / 2, y: (bottom + top) / 2, zoom: 1, width: 1.15 * (right - left) || 1, height: 1.15 * (top - bottom) || 1 };
+  const plot = shape("svg", { class: "plane", role: "group", "aria-label": "The map" });
+  let [camera, scales, frame, timer, drag] = [home, [1, 1]];
+  const draw = () => (scales = plot.clientWidth ? drawMap(plot, rows, camera, rows.find((row) => row.phrase === option("q"))) : scales);
+  const move = (changes) => {
+    camera = { ...camera, ...changes };
+    cancelAnimationFrame(frame);
+    clearTimeout(timer);
+    frame = requestAnimationFrame(draw);
+    timer = setTimeout(() => plot.isConnected && go({ camera: [camera.x, camera.y, camera.zoom].map((own) => own.toFixed(3)).join(",") }, { quietly: true }), 200);
   };
-  return Plotly.restyle(holder, update, holder.data.length - 1);
-}
-
-function choosePoint(point, zoom) {
-  chosen = point;
-  showDetail(tabled.get(point.phrase) ?? point);
-  const links = point.links.map(([target, strength]) => [data.points[target], strength]).filter(([other]) => !other.hidden);
-  const buttons = links.map(([other, strength]) =>
-    element("button", { className: "chip", onclick: () => choosePoint(other, true) }, `${other.phrase} · ${written(strength, 2)}`),
-  );
-  if (buttons.length) find("#variants").append(element("p", {}, "Most alike ", ...buttons));
-  const layout = {
-    shapes: links.map(([other, strength]) => ({
-      type: "line",
-      ...{ x0: point.at[0], y0: point.at[1], x1: other.at[0], y1: other.at[1] },
-      line: { width: 5 * strength ** 2, color: "rgba(176, 74, 0, 0.5)" },
-    })),
+  const zoom = (factor, dx = 0, dy = 0) => {
+    const next = Math.min(500, Math.max(0.5, camera.zoom * factor));
+    const shift = 1 - camera.zoom / next;
+    move({ zoom: next, x: camera.x + (shift * dx) / scales[0], y: camera.y - (shift * dy) / scales[1] });
   };
-  for (const [axis, name] of zoom ? ["xaxis", "yaxis"].entries() : []) {
-    const [low, high] = extent(axis);
-    layout[`${name}.range`] = [-1, 1].map((side) => point.at[axis] + (side * (high - low)) / Math.sqrt(4 + points.length / 20));
-  }
-  Plotly.relayout(find("#plane"), layout);
+  const onwheel = (event) => (event.preventDefault(), zoom(Math.exp(-event.deltaY / 400), event.offsetX - plot.clientWidth / 2, event.offsetY - plot.clientHeight / 2));
+  const onpointerdown = (event) => (drag = { ...camera, from: [event.clientX, event.clientY] });
+  const onpointermove = (event) => {
+    const [dx, dy] = drag ? [event.clientX - drag.from[0], event.clientY - drag.from[1]] : [];
+    if (!event.buttons || !(plot.hasPointerCapture(event.pointerId) || Math.hypot(dx, dy) > 4)) return;
+    // The plot now gets the click that ends the drag, and no point does.
+    plot.setPointerCapture(event.pointerId);
+    move({ x: drag.x - dx / scales[0], y: drag.y + dy / scales[1] });
+  };
+  filled(plot, { onwheel, onpointerdown, onpointermove, ondragstart: (event) => event.preventDefault() }, []);
+  new ResizeObserver(draw).observe(plot);
+  // An address that has a camera has already followed its search.
+  let followed = option("camera") && option("search")?.trim().toLowerCase();
+  const missing = h("span", { role: "status", class: "total" });
+  plot.follow = () => {
+    const [x, y, own] = option("camera")?.split(",").map(Number) ?? [];
+    camera = own ? { ...home, x, y, zoom: own } : home;
+    const wanted = option("search")?.trim().toLowerCase();
+    const isFound = (test) => rows.find((row) => test(row.phrase.toLowerCase()));
+    const found = wanted && (isFound((text) => text === wanted) ?? isFound((text) => text.startsWith(wanted)));
+    missing.textContent = wanted && !found ? `“${option("search")}” was not found among the map's ${counted(rows.length, "term")}.` : `${counted(rows.length, "term")}. Neighbours are used alike.`;
+    const isNew = wanted !== followed;
+    followed = wanted;
+    if (found && isNew) go({ q: found.phrase, camera: [found.x, found.y, Math.sqrt(4 + rows.length / 60).toFixed(1)].join(",") }, { quietly: true });
+    else draw();
+  };
+  const tools = [button("+", () => zoom(1.6), { "aria-label": "Zoom in" }), button("−", () => zoom(1 / 1.6), { "aria-label": "Zoom out" }), button("Whole map", () => move(home))];
+  requestAnimationFrame(plot.follow);
+  return [h("div", { class: "row tools" }, missing, tools, exportMenu("map", options, plot)), plot];
 }
 
-async function startMap() {
-  const kinds = [...new Set(points.map((point) => point.kind))];
-  find("#map-kinds").append(...kinds.map((kind) => chip(kind, kind)));
-  const dots = kinds.map((kind) => {
-    const own = points.filter((point) => point.kind === kind);
-    return {
-      type: document.createElement("canvas").getContext("webgl") ? "scattergl" : "scatter",
-      mode: "markers",
-      x: own.map((point) => point.at[0]),
-      y: own.map((point) => point.at[1]),
-      text: own.map((point) => literal(point.phrase)),
-      hoverinfo: "text",
-      marker: { color: colourOf(kind), opacity: kind === "word" ? 0.3 : 0.7, size: own.map((point) => 2 + Math.log(point.count)), line: { width: 0 } },
-      meta: kind,
-    };
+function convergencePlot(rows) {
+  const [width, left, bottom] = [640, 44, 270];
+  const [most, step] = [1.1 * Math.max(...rows.flatMap((row) => [row.most, row.limit])), (width - left) / rows.length];
+  const y = (value) => bottom * (1 - value / most);
+  const box = (row, at) => {
+    const x = left + (at + 0.5) * step;
+    const body = shape("rect", { x: x - 0.3 * step, y: y(row.upper), width: 0.6 * step, height: Math.max(1, y(row.lower) - y(row.upper)), class: "bar" }, shape("title", {}, `Median ${decimal(row.median)}`));
+    return [rule(x, y(row.least), x, y(row.most), "axis"), body, at % 4 === 0 && label(x, bottom + 14, whole(row.bigrams), "middle")];
+  };
+  const levels = [0, rows[0].limit].map((value) => [rule(left, y(value), width, y(value), value ? "axis even" : "axis"), label(left - 4, y(value) + 3, decimal(value), "end")]);
+  return canvas(width, bottom + 34, "Mean velocity", levels, rows.map(box), label(width, bottom + 30, "Bigrams read", "end"));
+}
+
+function mapView(list) {
+  const isMap = !option("plot");
+  controls(list, "controls", () => [isMap && searchBox("search", "Find a word or phrase"), selectBox("plot", "Show", [["", "the map"], ["convergence", "particles' convergence"]])], isMap);
+  const [holder, options] = [part(list, "map", "div", { class: "listing" }), curated({})];
+  // The map would move under the pointer at each commit, so it stays until the view is opened again.
+  fill(holder, [isMap, options], async (signal) => {
+    const { rows } = await ask(isMap ? "map" : "convergence", isMap ? options : {}, signal, 0, MAP_POINTS);
+    if (!rows.length) return empty("The corpus is too small for this");
+    if (isMap) return mapOf(rows, options);
+    const meaning = "The particle model of Bi, Liang and Huang (2016). Each box holds the mean velocities of its sampling periods. Under the dotted line they call the system converged.";
+    return [figure("Mean velocity", convergencePlot(rows), "convergence", {}), note(meaning)];
   });
-  const labels = { type: "scatter", mode: "text", textposition: "top center", hoverinfo: "skip", textfont: { size: 11 } };
-  const layout = {
-    margin: { l: 0, r: 0, t: 0, b: 0 },
-    dragmode: "pan",
-    paper_bgcolor: "transparent",
-    plot_bgcolor: "transparent",
-    xaxis: { visible: false, range: extent(0) },
-    yaxis: { visible: false, range: extent(1) },
-  };
-  const holder = await plot(find("#plane"), [...dots, labels], layout, { scrollZoom: true, doubleClick: "reset" });
-  holder.on("plotly_relayout", drawLabels);
-  holder.on("plotly_click", ({ points: [hit] }) => choosePoint(points.filter((point) => point.kind === hit.data.meta)[hit.pointIndex], false));
-  new ResizeObserver(() => holder.clientWidth && Plotly.Plots.resize(holder)).observe(holder);
-  find("#map-search").oninput = ({ target }) => {
-    const wanted = target.value.trim().toLowerCase();
-    const found = points.find((point) => point.phrase === wanted) ?? points.find((point) => point.phrase.startsWith(wanted));
-    if (!wanted) Plotly.relayout(holder, { "xaxis.range": extent(0), "yaxis.range": extent(1) });
-    else if (found) choosePoint(found, true);
-  };
-  drawLabels();
-}
-
-function startConvergence() {
-  const { bigrams, velocities, limit } = data.convergence;
-  plot(find("#velocities"), [{ type: "box", x: bigrams, y: velocities, marker: { color: "#0072b2", size: 3 }, line: { width: 1 } }], {
-    margin: { l: 56, r: 12, t: 12, b: 44 },
-    xaxis: { title: { text: "Bigrams read" } },
-    yaxis: { title: { text: "Mean velocity" }, rangemode: "tozero" },
-    shapes: [{ type: "line", xref: "paper", x0: 0, x1: 1, y0: limit, y1: limit, line: { dash: "dot", width: 1 } }],
-  });
+  holder.querySelector(".plane")?.follow();
+  return { listed: true };
 }

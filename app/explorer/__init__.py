@@ -1,0 +1,1 @@
+"""The explorer: a server on loopback, for the page that the report also uses."""
