@@ -84,7 +84,7 @@ class Part:
         if len(self.rows) == self.segment.documents:
             return spans
         numbers = pc.index_in(spans["document"], pa.array(self.rows)).cast(pa.int64())
-        return spans.set_column(0, "document", numbers).drop_null()
+        return spans.set_column(0, "document", numbers).filter(numbers.is_valid())
 
 
 class Corpus:

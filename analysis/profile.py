@@ -129,7 +129,7 @@ def profile(corpus: Corpus, by: str | None, reference: Corpus | None) -> pa.Tabl
         columns |= {n: pa.array(own, from_pandas=True) for n, own in zip(names, means, strict=True)}
     if not by:
         names_at = names_of(corpus.snapshot).take(table["number"].to_numpy() - 1)
-        columns |= {"number": table["number"], "name": names_at}
+        columns |= {"number": table["number"], "document": names_at}
     return pa.table({**keys, "words": sums["words"], **columns})
 
 

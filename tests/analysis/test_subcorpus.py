@@ -86,3 +86,10 @@ def test_two_values_are_compared(store):
     rows = json_lines(run("phrases", store.path, *where, "--format", "jsonl").stdout)
     counts = {row["phrase"].lower(): (row["count"], row["vs_count"]) for row in rows}
     assert counts["red tape"] == (2, 1)
+
+
+def test_a_profile_of_some_documents_has_all_their_spans(tmp_path):
+    rows = [{"text": "They gave up, of course.", "group": group} for group in "ab"]
+    setphrase.scan(rows, tmp_path / "store")
+    store = setphrase.Store(tmp_path / "store")
+    assert store.profile(group="b").to_pylist() == store.profile().to_pylist()[1:]

@@ -26,6 +26,7 @@ function showHeader(views) {
     h("div", { class: "row" }, h("span", { class: "brand" }, "setphrase"), h("h1", {}, status.title), h("span", { class: "facts" }, facts.filter(Boolean).join(" · ")), status.undo && button("Undo", undo, { title: `Take back the decision on “${status.undo}”` })),
     h("nav", { "aria-label": "Views" }, Object.entries(views).filter(([, view]) => !view.under).map(tab)),
   ]);
+  header.querySelector("nav [aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
 function showScan({ step, done }) {

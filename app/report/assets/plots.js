@@ -2,7 +2,7 @@
 const label = (x, y, text, anchor = "start", attributes = {}) => shape("text", { x, y, "text-anchor": anchor, ...attributes }, text);
 const rule = (x1, y1, x2, y2, kind = "grid") => shape("line", { x1, y1, x2, y2, class: kind });
 const canvas = (width, height, title, ...content) => roving(shape("svg", { viewBox: `0 0 ${width} ${height}`, role: "group", "aria-label": title }, content));
-const plotLink = (changes, title, ...content) => link(changes, { tag: shape, class: "choice", "aria-label": title }, shape("title", {}, title), content);
+const plotLink = (changes, title, ...content) => link(changes, { tag: shape, class: "choice" }, shape("title", {}, title), content);
 const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
 
 function savePlot(name, plot) {
@@ -29,7 +29,7 @@ function columnChart(rows, title, choose, hasPeriods) {
   const [width, top, bottom, left] = [340, 16, 84, hasPeriods ? 32 : 4];
   const size = (row) => row.per_million ?? row.count;
   const [most, step] = [Math.max(1e-9, ...rows.map(size)), (width - left) / rows.length];
-  const every = Math.ceil((hasPeriods ? 6 * Math.max(...rows.map((row) => row.value.length)) + 12 : 60) / step);
+  const every = hasPeriods ? Math.ceil((6 * Math.max(...rows.map((row) => row.value.length)) + 12) / step) : rows.length / 5;
   const bars = rows.map((row, at) => {
     const [x, height] = [left + at * step, ((bottom - top) * size(row)) / most];
     const bar = shape("rect", { x: x + 0.1 * step, y: bottom - height, width: 0.8 * step, height, class: "bar" });
