@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 from types import FunctionType
 from typing import Any, TypeVar, cast
@@ -39,6 +40,11 @@ def input_size(characters: int) -> Iterator[None]:
         yield
     finally:
         _small_size.reset(token)
+
+
+def preload() -> None:
+    """Imports Numba beside work that doesn't need the GIL."""
+    threading.Thread(target=import_module, args=[f"{__package__}.jit"]).start()
 
 
 def prefetch(array: Any, index: Any) -> None:

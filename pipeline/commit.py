@@ -77,7 +77,7 @@ def commit_batch(
         if any(getattr(manifest, name) != value for name, value in changes.items()):
             writer.commit(**changes)
     # The last staged file may go on into the next batch.
-    for name in list(dict.fromkeys(rows.file for rows in batch.staged))[:-1]:
+    for name in batch.staged_files[:-1]:
         (writer.staging.folder / name).unlink()
 
 

@@ -1,28 +1,16 @@
 """Reads what is new in a scan's sources, in batches that become one commit each."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
 
-from setphrase.corpus.documents import BadRecord, Record
-from setphrase.corpus.reading.formats import read_source
-from setphrase.corpus.reading.options import ReadOptions
+from setphrase.corpus.documents import BadRecord
 from setphrase.corpus.reading.sources import Source
 from setphrase.corpus.store.schemas import Stretch
 from setphrase.corpus.store.set_aside import SetAside
 from setphrase.corpus.store.snapshot import Snapshot
 from setphrase.pipeline.batch import Batch
+from setphrase.pipeline.local_reading import LocalReader
 from setphrase.pipeline.parallel_reading import ParallelReader, StagedRows
 from setphrase.pipeline.stored_sources import ReadingPlan, StoredSources
-
-
-class LocalReader(NamedTuple):
-    options: ReadOptions
-
-    def digest(self, source: Source) -> str:
-        return source.digest(self.options)
-
-    def read(self, sources: Sequence[Source]) -> Iterator[Iterator[Record]]:
-        return (read_source(source, self.options) for source in sources)
 
 
 class Intake:

@@ -7,7 +7,7 @@ only the sizes of runs of documents, by which it divides them among the ranks to
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -27,9 +27,9 @@ _RUNS_IN_A_SPLIT = 32
 
 
 class StagedRows(NamedTuple):
-    """Stands for consecutive documents in a staged file."""
+    """Stands for consecutive documents in a staged file, or in a table in memory."""
 
-    file: str
+    file: Any
     first: int
     rows: int
     size: int
@@ -47,13 +47,22 @@ class _Job:
     split_size: int
 
 
-def read_staged(staging: Staging, runs: Sequence[StagedRows]) -> pa.Table:
+def table_from(staging: Staging, records: Sequence[Document | StagedRows]) -> pa.Table:
     tables = []
-    for name, own in groupby(runs, lambda run: run.file):
-        with (staging.folder / name).open("rb") as stream:
-            table = pq.ParquetFile(pa.BufferReader(stream.read())).read()
+    for _, group in groupby(records, lambda r: type(r) is Document or _key_of(r[0])):
+        own: list[Any] = list(group)
+        if type(own[0]) is Document:
+            tables.append(table_of("documents", own))
+            continue
+        if isinstance(table := own[0].file, str):
+            with (staging.folder / table).open("rb") as stream:
+                table = pq.ParquetFile(pa.BufferReader(stream.read())).read()
         tables += [table.slice(run.first, run.rows) for run in own]
-    return pa.concat_tables(tables)
+    return pa.concat_tables(tables).combine_chunks()
+
+
+def _key_of(file: object) -> object:
+    return file if isinstance(file, str) else id(file)
 
 
 def _stage(staging: Staging, name: str, documents: list[Document]) -> None:

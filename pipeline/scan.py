@@ -8,6 +8,7 @@ from typing import Any
 from setphrase.analysis.corpus import Corpus
 from setphrase.analysis.phrases.saved import cache_entry, inventory_of
 from setphrase.core.communicator import Communicator
+from setphrase.core.compiled import preload
 from setphrase.core.errors import SetphraseError
 from setphrase.core.executor import Executor
 from setphrase.core.paths import Location, PathLike
@@ -19,9 +20,10 @@ from setphrase.corpus.store.writer import Writer
 from setphrase.pipeline.batch import Batch
 from setphrase.pipeline.commit import commit_batch, commit_size
 from setphrase.pipeline.compaction import compact
-from setphrase.pipeline.intake import Intake, LocalReader
+from setphrase.pipeline.intake import Intake
 from setphrase.pipeline.labelling import annotate_segments, label_segments, model_for
 from setphrase.pipeline.language import check_language
+from setphrase.pipeline.local_reading import LocalReader
 from setphrase.pipeline.parallel_reading import ParallelReader
 from setphrase.pipeline.particles import move_particles, unembedded
 from setphrase.pipeline.recount import recount_ngrams
@@ -67,12 +69,14 @@ def scan_sources(
 ) -> ScanSummary:
     """Each step also finishes what a writer that was stopped left of it."""
     # 1. Choose who reads. What came through a pipe is on this machine alone.
-    reader: LocalReader | ParallelReader = LocalReader(options)
+    reader: LocalReader | ParallelReader = LocalReader(options, batch_size)
     if executor.is_remote and sources and not any(source.is_piped for source in sources):
         reader = ParallelReader(executor, writer.staging, sources, options, batch_size)
 
     # 2. Count what is new, a commit a batch.
     intake, size = Intake(writer.snapshot, on_bad_record), sum(source.size for source in sources)
+    if size > MEGABYTE and not (executor.is_remote or writer.manifest.segments):
+        preload()
     with progress_bar("Counting", size, "B") as bar:
         for number, batch in enumerate(intake.batches(sources, reader, batch_size)):
             if not number:

@@ -37,6 +37,8 @@ class StoredSources:
                 self._stretches[stretch.source].append(stretch)
 
     def plan(self, sources: Sequence[Source], digests: Iterable[str]) -> list[ReadingPlan]:
+        if not self._stretches:
+            return list(map(ReadingPlan, sources, digests))
         unnamed = defaultdict(list)
         for key in sorted(self._stretches.keys() - {source.key for source in sources}):
             if not key.startswith(("pipe:", "topic:")):

@@ -13,7 +13,7 @@ from setphrase.core.executor import report_progress
 from setphrase.corpus.store.index import Index
 from setphrase.corpus.store.indexing import index_tokens, select_documents
 from setphrase.corpus.store.manifest import MAX_PHRASE_WORDS, Run, Segment
-from setphrase.corpus.store.schemas import documents_of, renumbered, table_of
+from setphrase.corpus.store.schemas import documents_of, renumbered
 from setphrase.corpus.store.snapshot import Snapshot
 from setphrase.corpus.store.staging import Staging, new_name
 from setphrase.corpus.tokens.tokeniser import tokenise, tokenise_utf8
@@ -21,7 +21,7 @@ from setphrase.models.counts.ngrams import count_ngrams
 from setphrase.models.counts.pairs import count_pairs
 from setphrase.models.counts.vocabulary import Change, share_vocabulary
 from setphrase.pipeline.batch import Shard
-from setphrase.pipeline.parallel_reading import read_staged
+from setphrase.pipeline.parallel_reading import table_from
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def update(comm: Communicator, job: UpdateJob) -> Staged:
     changes = [Change(job.snapshot.index(segment), +1) for segment in job.uncounted]
     unchanged = [job.snapshot.index(segment) for segment in job.unchanged or ()]
     added, remainders, size = None, {}, 0
-    if shard and (shard.documents or shard.staged):
+    if shard and shard.records:
         added, index, size = _add(job, shard)
         changes.append(Change(index, +1))
     for segment, stays in job.shrinking:
@@ -91,14 +91,13 @@ def index_documents(table: pa.Table, language: str) -> Index:
 
 def _add(job: UpdateJob, shard: Shard) -> tuple[Segment, Index, int]:
     """Stages the shard's documents as a segment. Also gives their index and their size."""
-    name, (documents, staged, stretches) = new_name(), shard
-    table = read_staged(job.staging, staged) if staged else table_of("documents", documents)
+    name, table = new_name(), table_from(job.staging, shard.records)
     with ThreadPoolExecutor(1) as pool:
         # Writing needs no GIL, so it fills the time in which ranks take turns to tokenise.
         stored = pool.submit(job.staging.write, "documents", name, [table])
         index = index_documents(table, job.snapshot.manifest.settings.language)
         stored.result()
-    return job.staging.write_segment(name, index, stretches), index, table["text"].nbytes
+    return job.staging.write_segment(name, index, shard.stretches), index, table["text"].nbytes
 
 
 def _shrink(job: UpdateJob, segment: Segment, stays: Bools) -> tuple[Index, Index, Segment | None]:

@@ -209,7 +209,7 @@ async def _take_in(
     if reader.positions != before and not await reader.is_same_topic():
         # They may have come from the middle of another topic of the same name.
         return reader.rewind(before)
-    batch.stretches.append(Stretch.of_topic(feed.topic, len(batch.documents)))
+    batch.stretches.append(Stretch.of_topic(feed.topic, len(batch)))
     batch.topic_ids = {feed.topic: reader.topic_id}
     batch.offsets = {f"{feed.topic}:{number}": at for number, at in reader.positions.items()}
     if times:
@@ -217,7 +217,7 @@ async def _take_in(
             await asyncio.to_thread(store.take_in, batch)
     else:
         await asyncio.to_thread(store.take_in, batch)
-    now, bad = time.time(), len(times) - len(batch.documents)
+    now, bad = time.time(), len(times) - len(batch)
     monitoring.note_messages([now - sent for sent in times], bad, tombstones)
     if bad:
         _log.warning("Bad messages set aside in set-aside/%s.jsonl: %d.", name, bad)

@@ -30,8 +30,6 @@ def scan(
     An INPUT is a file, a folder, a glob, or - for stdin.
     """
     from setphrase.api import scanning
-    from setphrase.api.store import Store
-    from setphrase.cli.output import write_rows
     from setphrase.pipeline.scan import lists_phrases
 
     summary = scanning.scan(inputs, store, progress=True, **settings)
@@ -44,6 +42,9 @@ def scan(
     if top is None and not lists_phrases(summary.words, label=settings["label"]):
         click.echo(f"For its phrases, run: setphrase phrases {name}", err=True)
     elif top != 0:
+        from setphrase.api.store import Store
+        from setphrase.cli.output import write_rows
+
         phrases = Store(store).phrases(
             top=top or _TOP, workers=settings["workers"], address=settings["address"]
         )

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 
 def collect_seldom() -> None:
     """Imports and batches make many lasting objects, which the collector would keep revisiting."""
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     # Nor need it take them apart one by one when the process is ending anyway.
     atexit.register(_freeze)
 

@@ -106,7 +106,9 @@ def members_of(source: Source, form: str, budget: Budget) -> Iterator[Source]:
         group = "/".join(filter(None, [source.group, *folders])) or None
         held = Held(path.suffix, opener if size > _HELD_SIZE else _lazily(opener))
         name = f"{source.name}/{path}"
-        yield source._replace(name=name, size=size, group=group, is_found=True, held=held)
+        yield source._replace(
+            name=name, size=size, group=group, is_found=True, is_member=True, held=held
+        )
 
 
 def _lazily(opener: Callable[[], IO[bytes]]) -> Callable[[], IO[bytes]]:

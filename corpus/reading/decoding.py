@@ -9,7 +9,7 @@ import re
 import sys
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, BinaryIO, NamedTuple, TextIO, TypeAlias, Union
 
@@ -76,8 +76,9 @@ def _read_up_to(stream: BinaryIO, size: int) -> bytes:
 
 
 def _encoding_of(sample: bytes) -> str:
-    if sample.isascii() and 0 not in sample:
-        return "utf-8"
+    with suppress(UnicodeError):
+        if 0 not in sample and (sample.isascii() or sample.decode()):
+            return "utf-8"
     # Detectors take UTF-8 with one stray byte for a code page, and so garble all the rest of it.
     text = sample.decode(errors="ignore")
     stray, wide = len(sample) - len(text.encode()), len(text) - len(text.encode("ascii", "ignore"))

@@ -160,6 +160,12 @@ def _layout(
     return roles, tuple(name for name in names if name not in taken and name.strip())
 
 
+def role_fields(
+    names: tuple[str, ...], options: ReadOptions
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    return _layout(names, tuple(wanted or role for role, wanted in _asked(options).items()))
+
+
 def _values(
     row: Mapping[str, object], fields: tuple[str, ...]
 ) -> tuple[object, object, object, object, dict[str, str] | None]:

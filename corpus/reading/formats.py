@@ -7,6 +7,7 @@ from contextlib import suppress
 from importlib import import_module
 from itertools import islice
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -42,7 +43,7 @@ from setphrase.corpus.reading.json_records import json_beginning, json_rows, may
 from setphrase.corpus.reading.lines import first_line_of, lines_of, suffix_of
 from setphrase.corpus.reading.options import ReadOptions
 from setphrase.corpus.reading.side_table import WORKBOOKS, with_side_table
-from setphrase.corpus.reading.sniffing import HEAD_SIZE, markup_in, sniff, unread
+from setphrase.corpus.reading.sniffing import HEAD_SIZE, is_plain_prose, markup_in, sniff, unread
 from setphrase.corpus.reading.sources import Source, Split
 
 _SUFFIXES = {
@@ -75,7 +76,7 @@ _MODULES = {
 # Encodings in which a line feed is always the one byte.
 _BYTEWISE = ("ascii", "utf-8", "cp125", "iso8859", "mac-roman")
 # Of a file's first documents, and of their characters.
-_CHECKED_DOCUMENTS, _CHECKED_SIZE = 50, 3000
+CHECKED_DOCUMENTS, CHECKED_SIZE = 50, 3000
 
 
 def read_source(
@@ -115,6 +116,16 @@ def read_source(
         yield BadRecord(source.name, 0 if depth else None, reason)
 
 
+def small_prose(source: Source, options: ReadOptions) -> Document | None:
+    """A short cut past `read_source`, for a corpus of many tiny files."""
+    if options.lines or options.input_format or options.encoding or options.metadata:
+        return None
+    content = source.held and source.name.endswith(".txt") and source.held.content
+    if isinstance(content, bytes) and is_plain_prose(content):
+        return Document(source.name, content.decode(), None, source.group)
+    return None
+
+
 def format_of(source: Source, options: ReadOptions, depth: int = 0) -> str:
     """A format that was asked for is that of an archive's members."""
     asked, by_name = options.input_format, _FORMAT_BY_SUFFIX.get(suffix := suffix_of(source))
@@ -149,11 +160,9 @@ def _reader_for(form: str) -> "Reader":
 
 def _checked_for_markup(records: Iterator[Record], source: Source) -> Iterator[Record]:
     """The first few of them."""
-    for record in (
-        () if source.split and source.split.start else islice(records, _CHECKED_DOCUMENTS)
-    ):
+    for record in () if source.split and source.split.start else islice(records, CHECKED_DOCUMENTS):
         yield record
-        if isinstance(record, Document) and (found := markup_in(record.text[:_CHECKED_SIZE])):
+        if isinstance(record, Document) and (found := markup_in(record.text[:CHECKED_SIZE])):
             reason = f"its text has {found}, which are counted as words"
             yield BadRecord(source.name, 0, reason, is_warning=True)
             return
@@ -178,7 +187,8 @@ def splits_of(source: Source, options: ReadOptions, size: int) -> list[Source]:
         while codecs.lookup(encoding).name.startswith(_BYTEWISE) and (block := stream.read(size)):
             block += stream.readline(MAX_DOCUMENT_SIZE)
             splits.append(source._replace(size=len(block), split=Split(start, line, encoding)))
-            start, line = start + len(block), line + block.count(b"\n")
+            feeds = int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+            start, line = start + len(block), line + feeds
             line += block.count(b"\r") - block.count(b"\r\n") if b"\r" in block else 0
             if start < source.size and not block.endswith(b"\n"):
                 break

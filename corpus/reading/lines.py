@@ -20,11 +20,15 @@ def suffix_of(source: Source) -> str:
     return splitext(stem)[1] if suffix in COMPRESSION_SUFFIXES else suffix  # noqa: PTH122
 
 
+def split_content(source: Source) -> bytes:
+    with open_bytes(source.file) as file:
+        file.seek(source.split.start if source.split else 0)
+        return file.read(source.size)
+
+
 def lines_of(source: Source, options: ReadOptions, *, is_json: bool = False) -> Iterator[str]:
     if source.split:
-        with open_bytes(source.file) as file:
-            file.seek(source.split.start)
-            content = io.BytesIO(file.read(source.size))
+        content = io.BytesIO(split_content(source))
         yield from bounded_lines(
             io.TextIOWrapper(content, source.split.encoding, "surrogateescape")
         )

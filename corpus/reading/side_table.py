@@ -57,7 +57,7 @@ def with_side_table(
     """A row is for a document's id, or for the end of its file's path, with or without a suffix."""
     assert options.metadata
     table = _table(path := locate(options.metadata), options.fingerprint)
-    parts = PurePosixPath(_key(source.name if source.held else source.key)).parts
+    parts = PurePosixPath(_key(source.name if source.is_member else source.key)).parts
     endings = ("/".join(parts[at:]) for at in range(len(parts)))
     names = (own for end in endings for own in (end, *(end.rsplit(".", n)[0] for n in (1, 2))))
     usual, is_reported = next((table[name] for name in names if name in table), None), False

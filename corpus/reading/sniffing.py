@@ -31,6 +31,8 @@ _UNREAD = ("LaTeX", "Praat", "SubStation", "PostScript", "MIME")
 _HTML_NAMES = "a|b|i|u|p|em|strong|span|div|font|li|ul|ol|h[1-6]|td|tr|table|blockquote|body"
 _HTML = re.compile(rf"</(?:{_HTML_NAMES})>|<br ?/?>", re.IGNORECASE)
 _NODE = re.compile(r"\([^\s()]{1,40}\s++\([^\s()]{1,40}\s")
+# Every other format has one of these.
+_NOT_IN_PROSE = b"\0\t<>_/|\\[{@%=#" + bytes(range(128, 256))
 _SEPARATORS = "_/|"
 # What marks chunks and turns among tagged words.
 UNTAGGED = re.compile(r"[\[\]]|={9,}|[A-Za-z][\w.]*:")
@@ -65,6 +67,14 @@ def unread(what: str) -> UnreadableFileError:
         f"looks like {what}, which setphrase doesn't read; save it as text or, to count it with "
         "its markup, pass --input-format text"
     )
+
+
+def is_plain_prose(content: bytes) -> bool:
+    """A quick test that ASCII is nothing that `sniff` or `markup_in` would find."""
+    lines = content.count(b"\n")
+    is_wrapped = lines < 2 or content.count(b" ") > 4 * lines
+    is_wrapped &= content.count(b"(") < 4
+    return is_wrapped and len(content.translate(None, _NOT_IN_PROSE)) == len(content)
 
 
 def sniff(head: bytes) -> str:

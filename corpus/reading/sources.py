@@ -7,7 +7,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, NamedTuple
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from setphrase.core.remote import RemotePath
 
 STDIN = "-"
-_BLOCK = 2**16
+_BLOCK = 2**18
 
 
 class Split(NamedTuple):
@@ -32,7 +32,8 @@ class Split(NamedTuple):
 
 
 class Source(NamedTuple):
-    path: Location
+    # A local path stays a string until it is needed, as making a `Path` costs as much as a read.
+    place: Location | str
     # As the user would write it: for messages and default ids.
     name: str
     # What makes it the same source in a later scan. A pipe has only its content.
@@ -44,7 +45,12 @@ class Source(NamedTuple):
     split: Split | None = None
     # It was found in a folder or an archive, where not every file need be part of the corpus.
     is_found: bool = False
+    is_member: bool = False
     held: Held | None = None
+
+    @property
+    def path(self) -> Location:
+        return Path(self.place) if isinstance(self.place, str) else self.place
 
     @property
     def file(self) -> File:
@@ -56,16 +62,35 @@ class Source(NamedTuple):
 
     def digest(self, options: ReadOptions) -> str:
         """Changes with the content, and with how it is read. Empty if it can't be read."""
-        with suppress(OSError):
-            return _digest(self.path, options.fingerprint)
-        return ""
+        try:
+            return _digest(self.file, options.fingerprint)
+        except OSError:
+            return ""
+
+    def in_memory(self) -> "Source":
+        """A small local file, read with as few system calls as can be."""
+        if not isinstance(self.place, str):
+            return self
+        try:
+            descriptor = os.open(self.place, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+            try:
+                content = os.read(descriptor, self.size + 1)
+            finally:
+                os.close(descriptor)
+        except OSError:
+            return self
+        held = Held(f".{self.place.rpartition('.')[2]}", content)
+        return Source(*self[:-1], held) if len(content) == self.size else self
 
 
-def _digest(path: Location, salt: str) -> str:
+def _digest(path: File, salt: str) -> str:
     digest = hashlib.sha256(salt.encode())
-    with path.open("rb", buffering=0) as stream:
-        while block := stream.read(_BLOCK if isinstance(path, Path) else REMOTE_BLOCK):
-            digest.update(block)
+    if isinstance(path, Held) and isinstance(path.content, bytes):
+        digest.update(path.content)
+    else:
+        with path.open("rb") as stream:
+            while block := stream.read(_BLOCK if isinstance(path, Path) else REMOTE_BLOCK):
+                digest.update(block)
     return digest.hexdigest()[:32]
 
 
@@ -140,7 +165,7 @@ def _source(
     real_path: str, name: str, size: int, group: str | None, is_found: bool = False
 ) -> Source:
     key, group = printable(real_path), group and printable(group)
-    return Source(Path(real_path), printable(name), key, size, group, None, is_found)
+    return Source(real_path, printable(name), key, size, group, None, is_found)
 
 
 def _walk(folder: Path, name: str, group: str | None, visited: set[Path]) -> Iterator[Source]:

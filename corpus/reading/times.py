@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from datetime import time as clock
+from typing import Any
 
 _DAY_AND_MONTH = re.compile(r"(\d{1,2})([-/. ])(\d{1,2})\2(?:\d{4}|\d{2})(?!\d)")
 _TIME_OF_DAY = re.compile(
@@ -68,6 +69,24 @@ def parse_time(
         return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
     except (ArithmeticError, OSError, RuntimeWarning) as error:
         raise ValueError(value) from error
+
+
+def plain_times(values: Any) -> Any:
+    """An Arrow array's, if they are all Unix seconds or all ISO 8601. Else raises ValueError."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    utc = pa.timestamp("us", "UTC")
+    if pa.types.is_integer(values.type):
+        # Larger ones may spell a date.
+        if not _LEAST_UNIX_TIME <= pc.min(values).as_py() <= pc.max(values).as_py() < 19 * 10**8:
+            raise ValueError
+        return values.cast(pa.timestamp("s")).cast(utc)
+    if not pc.all(pc.match_substring_regex(values, r"^[12]\d{3}-\d\d-\d\d")).as_py():
+        raise ValueError
+    with suppress(pa.ArrowInvalid):
+        return values.cast(pa.timestamp("us")).cast(utc)
+    return values.cast(utc)
 
 
 def _from_number(text: str) -> datetime:

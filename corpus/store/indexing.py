@@ -28,11 +28,12 @@ from setphrase.corpus.tokens.batch import Tokens
 
 def sorted_distinct(words: pa.StringArray) -> tuple[pa.StringArray, Ints]:
     """The distinct words in order, and each word's place among them."""
-    encoded = words.dictionary_encode()
-    order = pc.array_sort_indices(encoded.dictionary).to_numpy()
+    order = pc.array_sort_indices(words).to_numpy()
+    ordered, is_new = words.take(order), np.ones(len(order), bool)
+    is_new[1:] = pc.not_equal(ordered[1:], ordered[:-1]).to_numpy(zero_copy_only=False)
     places = np.empty(len(order), np.int32)
-    places[order] = np.arange(len(order))
-    return encoded.dictionary.take(order), places[encoded.indices.to_numpy()]
+    places[order] = is_new.cumsum() - 1
+    return ordered.filter(is_new), places
 
 
 def index_tokens(tokens: Tokens) -> Index:

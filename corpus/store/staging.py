@@ -39,6 +39,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "pairs": {
         "use_dictionary": ["first", "second"],
         "column_encoding": {"count": _SPLIT, "weight_2520": _SPLIT},
+        "max_rows_per_page": 2**17,
     },
     "positions": {
         "use_dictionary": ["tokens"],

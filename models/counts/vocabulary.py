@@ -44,10 +44,11 @@ class Vocabulary:
         return self._known[id(index)][1]
 
 
-def _merged(inbox: list[list[tuple[pa.StringArray, Any]]]) -> tuple[pa.StringArray, Any]:
+def _merged(inbox: list[list[tuple[pa.StringArray, Any]]]) -> tuple[pa.StringArray, Any, Ints]:
+    """The words, their frequencies, and the place among them of each word that was sent."""
     vocabularies, frequencies = zip(*(part for sent in inbox for part in sent), strict=True)
     words, ids = sorted_distinct(pa.concat_arrays(vocabularies))
-    return words, np.bincount(ids, np.concatenate(frequencies))
+    return words, np.bincount(ids, np.concatenate(frequencies)), ids
 
 
 def share_vocabulary(comm: Communicator, changes: Sequence[Change], passes: int = 1) -> Vocabulary:
@@ -56,12 +57,17 @@ def share_vocabulary(comm: Communicator, changes: Sequence[Change], passes: int 
     own += [(change.text.vocabulary, np.diff(change.text.word_offsets)) for change in changes]
     if comm.world_size > _FEW_SHARDS:
         # Each word is first summed on one shard, so that no shard is sent everyone's copy of it.
-        words, frequencies = _merged([own])
+        words, frequencies, _ = _merged([own])
         owners = buckets_of(words, comm.world_size)
         masks = (owners == rank for rank in range(comm.world_size))
-        own = [_merged(comm.all_to_all([[(words.filter(m), frequencies[m])] for m in masks]))]
-    words, frequencies = _merged(comm.all_gather(own))
+        own = [_merged(comm.all_to_all([[(words.filter(m), frequencies[m])] for m in masks]))[:2]]
+    words, frequencies, ids = _merged(inbox := comm.all_gather(own))
+    known = {}
+    if comm.world_size <= _FEW_SHARDS:
+        start = FIRST_WORD + sum(len(part) for sent in inbox[: comm.rank] for part, _ in sent)
+        for index, _ in changes:
+            known[id(index)] = index, ids[start : (start := start + len(index.vocabulary))]
     load = np.cumsum(frequencies**_LOAD_EXPONENT)
     ranges = passes * comm.world_size
     inner = np.searchsorted(load, load[-1] * np.arange(1, ranges) / ranges)
-    return Vocabulary(words, np.maximum([0, *inner, len(words)], FIRST_WORD))
+    return Vocabulary(words, np.maximum([0, *inner, len(words)], FIRST_WORD), known)

@@ -27,7 +27,9 @@ def store(tmp_path_factory):
             Document(name, text, datetime(year, 3, 1, tzinfo=UTC), group, None, fields)
             for name, text, year, group, fields in ESSAYS
         ]
-        batch = Batch(documents, stretches=[Stretch("essays", "", 0, len(documents), True)])
+        batch = Batch(stretches=[Stretch("essays", "", 0, len(documents), True)])
+        for document in documents:
+            batch.add(document)
         commit_batch(writer, ThreadExecutor(size=2), batch, 2**20)
     return setphrase.Store(path)
 

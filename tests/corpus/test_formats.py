@@ -1,6 +1,7 @@
 """Documents, corpus formats and containers give the counts of their plain text."""
 
 import gzip
+import json
 import subprocess
 import sys
 
@@ -11,10 +12,12 @@ from hypothesis import strategies as st
 
 import setphrase
 from setphrase.corpus.documents import BadRecord, Document
+from setphrase.corpus.reading.columnar import read_columns
 from setphrase.corpus.reading.decoding import Held
 from setphrase.corpus.reading.formats import read_source
 from setphrase.corpus.reading.options import ReadOptions
-from setphrase.corpus.reading.sources import Source
+from setphrase.corpus.reading.sources import Source, Split
+from setphrase.corpus.store.schemas import documents_of
 from setphrase.corpus.tokens.tokeniser import tokenise
 
 FILES = files_of(PARAGRAPHS)
@@ -165,3 +168,34 @@ def test_a_damaged_file_gives_documents_or_bad_records(name, data):
     if content.isascii() and not name.endswith((".pdf", ".rtf")):
         # Only a library's own failure is worded so.
         assert not any(isinstance(r, BadRecord) and "can't be read" in r.reason for r in records)
+
+
+FIELDS = {
+    "ID": st.sampled_from([" x", "y"]) | st.integers(-5, 5),
+    "time": st.sampled_from(
+        [10**9, 2020, 2020010112, "2024-01-02", "2024-01-02T03:04+01:00", "9:30"]
+    ),
+    "group": st.sampled_from(["g ", "", None]),
+    " level": st.sampled_from(["B2", "2020-01-01", 7, 1.5, True, {"a": 1}]),
+}
+
+
+@settings(max_examples=300, deadline=None)
+@given(
+    st.lists(
+        st.fixed_dictionaries({"text": st.sampled_from(["a b", " é\u2028", ""])}, optional=FIELDS),
+        min_size=1,
+        max_size=2,
+    ),
+    st.sampled_from(["\n", "\n \n", "\r\n", " "]),
+    st.sampled_from(["text", "jsonl"]),
+)
+def test_reading_into_columns_gives_the_same_documents(records, gap, form):
+    content = gap.join(json.dumps(record, ensure_ascii=False) for record in records * 2).encode()
+    source = Source(
+        None, "a", "a", len(content), "folder", Split(0, 1, "utf-8"), held=Held("", content)
+    )
+    options = ReadOptions(input_format=form, lines=True)
+    table = read_columns(source, form, options)
+    assert table is not None or form == "jsonl" or "\r" in gap
+    assert table is None or documents_of(table) == list(read_source(source, options))
