@@ -5,9 +5,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from setphrase.analysis.embeddings.glove import word_cells
-from setphrase.core.arrays import Floats, Ints, offsets_of, owners_of
+from setphrase.core.arrays import Bools, Floats, Ints, offsets_of, owners_of
 from setphrase.corpus.store.snapshot import Snapshot
 from setphrase.models.counts.measures import association
+from setphrase.models.embeddings.cells import Cells, sum_cells
 from setphrase.models.embeddings.glove import fit_glove, random_rows, vectors_in
 from setphrase.models.identifier.features import UNKNOWN_WORD, WordStatistics
 
@@ -24,18 +25,16 @@ def learn_statistics(snapshot: Snapshot, dimensions: int) -> tuple[WordStatistic
     counts = snapshot.counts("words").sort_by([("count", "descending"), ("word", "ascending")])
     frequent = counts.filter(pc.greater(counts["count"], 1))["word"][:_MAX_WORDS].to_pylist()
     words = ["", *_MARKS, *frequent]
-    firsts, seconds, weights = cells = word_cells(snapshot, pa.array(words))
-    known = (firsts > UNKNOWN_WORD) & (seconds > UNKNOWN_WORD)
-    rows = random_rows(len(words), dimensions)
-    fit_glove(rows, firsts[known], seconds[known], weights[known])
+    parts, rows = _cells(snapshot, words), random_rows(len(words), dimensions)
+    fit_glove(rows, (own.where(_is_known(own)) for own in parts))
     vectors = vectors_in(rows)
     vectors *= _VECTOR_SPREAD * dimensions**0.5 / np.linalg.norm(vectors, axis=1, keepdims=True)
-    return _statistics(words, *_edges(len(words), *cells)), vectors
+    return _statistics(words, *_edges(len(words), parts)), vectors
 
 
 def with_associations_from(snapshot: Snapshot, old: WordStatistics) -> WordStatistics:
     """The same words. The store's edges replace the old ones, and those it lacks stay."""
-    keys, strengths = _edges(len(old.words), *word_cells(snapshot, pa.array(old.words)))
+    keys, strengths = _edges(len(old.words), _cells(snapshot, old.words))
     old_keys = owners_of(old.row_offsets).astype(np.int64) << 16 | old.seconds
     others = np.flatnonzero(~np.isin(old_keys, keys))
     others = others[np.argsort(~old.strengths[others], kind="stable")][: 2 * _MAX_EDGES - len(keys)]
@@ -44,12 +43,23 @@ def with_associations_from(snapshot: Snapshot, old: WordStatistics) -> WordStati
     )
 
 
-def _edges(size: int, firsts: Ints, seconds: Ints, weights: Floats) -> tuple[Ints, Ints]:
+def _cells(snapshot: Snapshot, words: list[str]) -> list[Cells]:
+    return sum_cells(
+        Cells(np.maximum(firsts, UNKNOWN_WORD), np.maximum(seconds, UNKNOWN_WORD), weights)
+        for firsts, seconds, weights in word_cells(snapshot, pa.array(words))
+    )
+
+
+def _is_known(cells: Cells) -> Bools:
+    return (cells.firsts > UNKNOWN_WORD) & (cells.seconds > UNKNOWN_WORD)
+
+
+def _edges(size: int, parts: list[Cells]) -> tuple[Ints, Ints]:
     """The best attested pairs of positive NPMI: both words in one key, and the NPMI in 255ths."""
-    firsts, seconds = np.maximum(firsts, UNKNOWN_WORD), np.maximum(seconds, UNKNOWN_WORD)
-    as_first, as_second = (np.bincount(ids, weights, size) for ids in (firsts, seconds))
-    solid = (firsts > UNKNOWN_WORD) & (seconds > UNKNOWN_WORD) & (weights >= _MIN_EDGE_WEIGHT)
-    firsts, seconds, weights = firsts[solid], seconds[solid], weights[solid]
+    as_first = np.sum([np.bincount(own.firsts, own.weights, size) for own in parts], axis=0)
+    as_second = np.sum([np.bincount(own.seconds, own.weights, size) for own in parts], axis=0)
+    solid = (own.where(_is_known(own) & (own.weights >= _MIN_EDGE_WEIGHT)) for own in parts)
+    firsts, seconds, weights = map(np.concatenate, zip(*solid, strict=True))
     measures = association(weights, as_first[firsts], as_second[seconds], as_first.sum())
     keys = firsts.astype(np.int64) << 16 | seconds
     best = np.lexsort((keys, -measures["g2"]))[:_MAX_EDGES]

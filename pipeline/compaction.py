@@ -1,32 +1,27 @@
 """Merges small segments and small runs of counts, so that many commits cost no more than a few."""
 
 import math
-import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
 from setphrase.core.arrays import offsets_of
-from setphrase.core.executor import Executor, report_progress
-from setphrase.core.hashing import buckets_of
+from setphrase.core.executor import Executor
 from setphrase.corpus.store.indexing import join_indexes
 from setphrase.corpus.store.manifest import COUNT_TABLES, Manifest, Run, Segment
-from setphrase.corpus.store.schemas import SCHEMAS, Stretch, renumbered, stretches_of, trimmed
-from setphrase.corpus.store.snapshot import Snapshot, summed
+from setphrase.corpus.store.schemas import Stretch, renumbered, stretches_of, trimmed
+from setphrase.corpus.store.snapshot import Snapshot
 from setphrase.corpus.store.staging import Staging, new_name
+from setphrase.corpus.store.summing import summed_in_parts
 from setphrase.corpus.store.writer import Writer
 
 _FEWEST_SEGMENTS, _MOST_WORDS = 8, 4_000_000
 # A run of more pairs than this is large: merging such runs takes about as long as counting did.
 _FEWEST_RUNS, _SMALL_RUN = 4, 500_000
-# Counts are summed in memory this many rows at a time.
-_ROWS_AT_ONCE = 3_000_000
 
 
 def _worth_merging(sizes: Sequence[int], fewest: int, most: float) -> slice:
@@ -95,31 +90,9 @@ def _joined(stretches: list[Stretch]) -> list[Stretch]:
 
 def merge_runs(snapshot: Snapshot, staging: Staging, runs: list[Run]) -> Run:
     """Rows that cancel out go, and with them the last trace of text that has left the store."""
-    name, buckets, rows = new_name(), 1 + sum(run.rows for run in runs) // _ROWS_AT_ONCE, {}
+    name, rows = new_name(), {}
     for table in COUNT_TABLES:
-        with tempfile.TemporaryDirectory(prefix="setphrase-") as folder:
-            blocks = snapshot.blocks(table, [n for run in runs for n in run.names_in(table)])
-            sums = (summed(rows) for rows in _bucketed(table, blocks, buckets, Path(folder)))
-            rows[table] = staging.write(table, name, map(trimmed, sums))
+        rows[table] = staging.write(
+            table, name, map(trimmed, summed_in_parts(snapshot, table, runs))
+        )
     return Run([name], rows["pairs"])
-
-
-def _bucketed(
-    table: str, blocks: Iterator[pa.RecordBatch], buckets: int, folder: Path
-) -> Iterator[pa.Table]:
-    """Spills rows to disk by the hash of their first column, and gives them a bucket at a time."""
-    with ExitStack() as stack:
-        spills = [
-            stack.enter_context(pa.ipc.new_stream(str(folder / str(bucket)), SCHEMAS[table]))
-            for bucket in range(buckets)
-        ]
-        for block in blocks:
-            report_progress(len(block))
-            keys = block[0].dictionary_encode()
-            owners = buckets_of(keys.dictionary, buckets)[keys.indices.to_numpy()]
-            for bucket, spill in enumerate(spills):
-                spill.write_batch(block.filter(owners == bucket))
-    for bucket in range(buckets):
-        report_progress(0)
-        with pa.ipc.open_stream(str(folder / str(bucket))) as spill:
-            yield spill.read_all()

@@ -1,5 +1,8 @@
 """GloVe vectors for a store's words and phrases, trained on from where the last run ended."""
 
+from collections.abc import Iterator
+from itertools import chain
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -8,36 +11,33 @@ from setphrase.analysis.collocates import walk
 from setphrase.analysis.corpus import Corpus
 from setphrase.analysis.embeddings.terms import Terms, keep_run, last_run, terms_of
 from setphrase.analysis.uses import find_uses
-from setphrase.core.arrays import Floats, Ints, distinct_pairs
+from setphrase.core.arrays import Ints, distinct_pairs
 from setphrase.corpus.store.manifest import WEIGHT_SCALE
 from setphrase.corpus.store.snapshot import Snapshot
+from setphrase.models.embeddings.cells import Cells
 from setphrase.models.embeddings.glove import fit_glove, random_rows, vectors_in
 from setphrase.models.embeddings.space import Space
 
 MAX_WORDS, MAX_PHRASES = 200_000, 10_000
 _DIMENSIONS = 100
-Cells = tuple[Ints, Ints, Floats]
 
 
-def word_cells(snapshot: Snapshot, words: pa.StringArray) -> Cells:
-    """The store's directed pairs with their 1/d weights. A word that isn't given is -1."""
+def word_cells(snapshot: Snapshot, words: pa.StringArray) -> Iterator[Cells]:
+    """The changes to the store's directed pairs' 1/d weights. A word that isn't given is -1."""
 
-    def numbers(column: pa.ChunkedArray) -> Ints:
-        parts = [
-            pc.index_in(chunk.dictionary, words).fill_null(-1).to_numpy()[chunk.indices.to_numpy()]
-            for chunk in column.chunks
-        ]
-        return np.concatenate([np.empty(0, np.int32), *parts])
+    def numbers(column: pa.DictionaryArray) -> Ints:
+        known = pc.index_in(column.dictionary, words).fill_null(-1)
+        ids: Ints = known.to_numpy().take(column.indices.to_numpy())
+        return ids
 
-    pairs = snapshot.counts("pairs")
-    weights = pairs["weight_2520"].to_numpy() / WEIGHT_SCALE
-    return numbers(pairs["first"]), numbers(pairs["second"]), weights
+    for block in snapshot.blocks("pairs", snapshot.manifest.names_in("pairs")):
+        weights = block["weight_2520"].to_numpy() / WEIGHT_SCALE
+        yield Cells(numbers(block["first"]), numbers(block["second"]), weights)
 
 
-def _phrase_cells(snapshot: Snapshot, terms: Terms) -> list[Cells]:
+def _phrase_cells(snapshot: Snapshot, terms: Terms) -> Iterator[Cells]:
     first = len(terms.words)
     spellings = terms.spellings(range(first, len(terms.names)))
-    cells: list[Cells] = []
     for part in Corpus(snapshot).parts if spellings.size else ():
         uses = find_uses(part, spellings)
         ids = pc.index_in(part.index.vocabulary, terms.words).fill_null(-1).to_numpy()
@@ -45,8 +45,7 @@ def _phrase_cells(snapshot: Snapshot, terms: Terms) -> list[Cells]:
             found = walk(part.index, edges, step, snapshot.manifest.settings.window)
             for distance, (owners, words) in enumerate(found, 1):
                 rows, words, counts = distinct_pairs(uses.rows[owners], words)
-                cells.append((first + rows, ids[words], counts / distance))
-    return cells
+                yield Cells(first + rows, ids[words], counts / distance)
 
 
 def glove_of(
@@ -65,10 +64,9 @@ def glove_of(
         before[is_old] = last[1]["counts"][places[is_old]]
         changed = np.minimum(1, abs(terms.counts - before) / terms.counts).mean()
     if changed:
-        cells = [word_cells(snapshot, terms.words), *_phrase_cells(snapshot, terms)]
-        firsts, seconds, weights = map(np.concatenate, zip(*cells, strict=True))
-        known = (firsts >= 0) & (seconds >= 0)
-        fit_glove(rows, firsts[known], seconds[known], weights[known], min(1, 2 * changed))
+        cells = chain(word_cells(snapshot, terms.words), _phrase_cells(snapshot, terms))
+        known = (own.where((own.firsts >= 0) & (own.seconds >= 0)) for own in cells)
+        fit_glove(rows, known, min(1, 2 * changed))
         keep_run(snapshot, "glove", terms.names, {"rows": rows, "counts": terms.counts})
     masses = np.log2(1 + terms.counts).astype(np.float32)
     return Space(terms.names, terms.kinds, terms.counts, vectors_in(rows), masses)

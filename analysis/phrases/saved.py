@@ -12,7 +12,7 @@ from setphrase.core.executor import Executor
 from setphrase.corpus.store.snapshot import Snapshot
 
 # Raised whenever the same store would get other rows.
-_VERSION = 3
+_VERSION = 4
 
 
 def default_min_count(words: int) -> int:

@@ -3,17 +3,19 @@
 docs/embeddings.md gives the departures from their method, which matter on small corpora.
 """
 
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from setphrase.core.arrays import Floats, Ints, offsets_of
-from setphrase.core.compiled import approximate_kernel
-from setphrase.core.executor import usable_cores
+from setphrase.core.compiled import approximate_kernel, prefetch
+from setphrase.core.executor import ThreadExecutor, usable_cores
+from setphrase.models.embeddings.cells import PARTITIONS, Cells, sum_cells
 
-PASSES = 16
+PASSES = 12
 _X_MAX, _ALPHA, _LEARNING_RATE = 3.0, 0.75, 0.1
 # A word that is more than this share of the text counts for less.
 _COMMON = 1e-4
@@ -21,9 +23,9 @@ _COMMON = 1e-4
 _RANDOM_CELLS, _RANDOM_WEIGHT = 0.5, 0.5
 # A small corpus gets further passes, until there are this many steps.
 _FEWEST_STEPS, _MOST_PASSES = 5_000_000, 200
-# Stratified SGD (Gemulla et al. 2011). Cells whose words and contexts lie in different partitions
-# share no row, so threads work on them at once, and the result doesn't depend on their number.
-_PARTITIONS = 8
+# Its multiples are spread evenly, so each pass samples other cells.
+_GOLDEN_RATIO = 1.618034
+_AHEAD, _FLOATS_A_LINE = 3, 16
 
 
 def random_rows(words: int, dimensions: int, seed: int = 0) -> Floats:
@@ -47,77 +49,103 @@ def vectors_in(rows: Floats) -> Floats:
     return whitened
 
 
-def _cells(
-    size: int, firsts: Ints, seconds: Ints, weights: Floats, random: np.random.Generator
-) -> tuple[Any, ...]:
+class _Block(NamedTuple):
     """Two words, what their product should be, and how much that matters."""
-    keys = np.minimum(firsts, seconds).astype(np.int64) * size + np.maximum(firsts, seconds)
-    keys, cells = np.unique(keys, return_inverse=True)
-    totals = np.bincount(cells, weights).astype(np.float32)
-    lower, upper = (part.astype(np.int32) for part in np.divmod(keys, size))
-    margins = np.bincount(lower, totals, size) + np.bincount(upper, totals, size) + 1e-3
-    biases = np.log(margins / margins.sum() ** 0.5).astype(np.float32)
-    discounts = np.minimum(1, _COMMON * margins.sum() / margins).astype(np.float32) ** 0.5
+
+    lower: Ints
+    upper: Ints
+    targets: Floats
+    importances: Floats
+
+
+def _blocks(size: int, parts: list[Cells]) -> list[list[_Block]]:
+    """By the partition of each of the two words, and shuffled. It empties `parts`."""
+    margins = 1e-3 + sum(np.bincount(own, part.weights, size) for part in parts for own in part[:2])
+    biases = np.log(margins / np.sum(margins) ** 0.5).astype(np.float32)
+    discounts = np.minimum(1, _COMMON * np.sum(margins) / margins).astype(np.float32) ** 0.5
     discounts /= discounts.max()
-    importances = np.minimum(1, totals * discounts[lower] * discounts[upper] / _X_MAX) ** _ALPHA
     unigram_table = np.repeat(np.arange(size, dtype=np.int32), np.ceil(margins**0.5).astype(int))
-    extra = random.choice(unigram_table, (2, int(_RANDOM_CELLS * len(keys))))
-    zeros = np.zeros(extra.shape[1], np.float32)
-    return (
-        np.append(lower, extra[0]),
-        np.append(upper, extra[1]),
-        np.append(np.log(totals) - biases[lower] - biases[upper], zeros),
-        np.append(importances, zeros + _RANDOM_WEIGHT),
-    )
+    cells = sum(len(part.weights) for part in parts)
+
+    def row_of(partition: int) -> list[_Block]:
+        random, (lower, upper, totals) = np.random.default_rng(partition), parts[partition]
+        parts[partition] = Cells(lower[:0].copy(), upper[:0].copy(), totals[:0].copy())
+        own = unigram_table[unigram_table % PARTITIONS == partition]
+        extra = int(_RANDOM_CELLS * cells * len(own) / len(unigram_table))
+        importances = np.minimum(1, totals * discounts[lower] * discounts[upper] / _X_MAX) ** _ALPHA
+        zeros = np.zeros(extra, np.float32)
+        columns = [
+            np.append(lower, own[random.integers(max(1, len(own)), size=extra)]),
+            np.append(upper, random.choice(unigram_table, extra)),
+            np.append(np.log(totals) - biases[lower] - biases[upper], zeros),
+            np.append(importances, zeros + _RANDOM_WEIGHT),
+        ]
+        owners = (columns[1] % PARTITIONS).astype(np.uint8)
+        cuts = offsets_of(np.bincount(owners, minlength=PARTITIONS))[1:-1]
+        orders = map(random.permutation, np.split(owners.argsort(kind="stable"), cuts))
+        return [_Block(*(column[order] for column in columns)) for order in orders]
+
+    return ThreadExecutor(2).map(row_of, range(PARTITIONS))
 
 
-def fit_glove(rows: Floats, firsts: Ints, seconds: Ints, weights: Floats, share: float = 1) -> None:
+def fit_glove(rows: Floats, pairs: Iterable[Cells], share: float = 1) -> None:
     """Minimise Σ f(X) (w·w̃ + b + b̃ - log X)², where f(X) = min(1, X / x_max)^α.
 
     The pairs are directed and X sums both directions. share: of the usual number of passes.
     """
-    if not len(weights):
+    parts = sum_cells(own.undirected() for own in pairs)
+    if not any(len(part.weights) for part in parts):
         return
-    random = np.random.default_rng(0)
-    cells = _cells(rows.shape[1], firsts, seconds, weights, random)
-    blocks = (cells[0] % _PARTITIONS * _PARTITIONS + cells[1] % _PARTITIONS).astype(np.uint8)
-    offsets = offsets_of(np.bincount(blocks, minlength=_PARTITIONS**2))
-    order = np.argsort(blocks, kind="stable")
-    for block in np.split(order, offsets[1:-1]):
-        random.shuffle(block)
-    lower, upper, targets, importances = (column[order] for column in cells)
+    blocks, random = _blocks(rows.shape[1], parts), np.random.default_rng(0)
+    steps = sum(float(block.importances.sum()) for row in blocks for block in row)
+    passes = np.clip(_FEWEST_STEPS // steps, PASSES, _MOST_PASSES)
 
     def descend(turn: int, shift: int, partition: int) -> None:
         """In a pass, each cell is taken one way round, and in the next the other."""
-        other = (partition + shift) % _PARTITIONS
-        for block, words, contexts, first in (
-            (partition * _PARTITIONS + other, lower, upper, turn % 2),
-            (other * _PARTITIONS + partition, upper, lower, 1 - turn % 2),
-        ):
-            own = slice(offsets[block] + first, offsets[block + 1])
-            _descend(words[own], contexts[own], targets[own], importances[own], rows[0], rows[1])
+        other, phase = (partition + shift) % PARTITIONS, np.float32(turn * _GOLDEN_RATIO % 1)
+        forward, backward = blocks[partition][other], blocks[other][partition]
+        _descend(*forward, rows[0], rows[1], turn % 2, phase)
+        backward = backward._replace(lower=backward.upper, upper=backward.lower)
+        _descend(*backward, rows[0], rows[1], 1 - turn % 2, phase)
 
-    passes = np.clip(_FEWEST_STEPS // len(order), PASSES, _MOST_PASSES)
-    with ThreadPoolExecutor(min(_PARTITIONS, usable_cores())) as pool:
+    # Stratified SGD (Gemulla et al. 2011). Blocks of different partitions share no row, so threads
+    # work on them at once, and the result doesn't depend on their number.
+    with ThreadPoolExecutor(min(PARTITIONS, usable_cores())) as pool:
         for turn in range(2 * int(np.ceil(share * passes / 2))):
-            for shift in random.permutation(_PARTITIONS).tolist():
-                list(pool.map(partial(descend, turn, shift), range(_PARTITIONS)))
+            for shift in random.permutation(PARTITIONS).tolist():
+                list(pool.map(partial(descend, turn, shift), range(PARTITIONS)))
 
 
 @approximate_kernel
 def _descend(
-    words: Ints, contexts: Ints, targets: Floats, importances: Floats, ours: Floats, theirs: Floats
+    words: Ints,
+    contexts: Ints,
+    targets: Floats,
+    importances: Floats,
+    ours: Floats,
+    theirs: Floats,
+    first: int,
+    phase: Any,
 ) -> None:
-    """A step for every other cell."""
+    """Of every other cell, a systematic sample in proportion to importance gets a whole step."""
     size, rate = np.uint64(ours.shape[1] - 1), np.float32(_LEARNING_RATE)
-    for cell in range(0, len(targets), 2):
+    chosen, count, due = np.empty(len(targets) // 2 + 1, np.uint32), 0, phase
+    for cell in range(first, len(targets), 2):
+        due += importances[cell]
+        is_due = due >= 1
+        chosen[count] = cell
+        count, due = count + is_due, due - is_due
+    for at in range(count):
+        cell, later = chosen[at], chosen[min(at + _AHEAD, count - 1)]
+        for k in range(0, ours.shape[1], _FLOATS_A_LINE):
+            prefetch(ours, words[later] * ours.shape[1] + k)
+            prefetch(theirs, contexts[later] * ours.shape[1] + k)
         word, context = np.uint32(words[cell]), np.uint32(contexts[cell])
         error, word_square, context_square = -targets[cell], np.float32(1), np.float32(1)
         for k in range(size):
             error += ours[word, k] * theirs[context, k]
             word_square += ours[word, k] * ours[word, k]
             context_square += theirs[context, k] * theirs[context, k]
-        error *= importances[cell]
         ours[word, size] += error * error * context_square / np.float32(size)
         theirs[context, size] += error * error * word_square / np.float32(size)
         word_step = rate * error / np.sqrt(ours[word, size])

@@ -2,12 +2,12 @@ import oracle
 from files import ROOT, write_jsonl
 
 import setphrase
+from setphrase.corpus.store import summing
 from setphrase.corpus.store.manifest import Manifest
-from setphrase.pipeline import compaction
 
 
 def test_many_small_scans_compact_and_stay_exact(tmp_path, monkeypatch):
-    monkeypatch.setattr(compaction, "_ROWS_AT_ONCE", 200)
+    monkeypatch.setattr(summing, "_ROWS_AT_ONCE", 200)
     files = {}
     for seed in range(30):
         files[seed % 20] = oracle.random_documents(seed, 5)

@@ -4,6 +4,7 @@ import random
 from collections import Counter
 
 import oracle
+import pyarrow as pa
 import pytest
 from files import write_jsonl
 
@@ -26,6 +27,8 @@ def test_tables_are_exact_for_any_shards_and_batches(store_of, shards, count, ba
     documents = oracle.random_documents(count, 120)
     store = store_of(map(oracle.text_of, documents), batch_size=batch_size, window=window)
     assert oracle.stored_tables(store) == oracle.tables_of(documents, window)
+    keys = [("first", "ascending"), ("second", "ascending")]
+    assert pa.concat_tables(store.pair_batches()).sort_by(keys) == store.pairs()
 
 
 def test_pairs_are_exact_across_blocks(store_of, shards, monkeypatch):

@@ -1,5 +1,7 @@
 """Vectors of a store's words and phrases, and the counts behind them."""
 
+from collections.abc import Iterator
+
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -9,6 +11,7 @@ from setphrase.api.ranking import limit_of, ranked
 from setphrase.api.store.base import StoreBase, decisions_in
 from setphrase.core.paths import PathLike, locate
 from setphrase.corpus.store.manifest import WEIGHT_SCALE
+from setphrase.corpus.store.snapshot import Snapshot
 
 
 class Vectors(StoreBase):
@@ -69,8 +72,20 @@ class Vectors(StoreBase):
 
     def pairs(self) -> pa.Table:
         """How often `second` follows `first` in the store's window: raw, and weighted by 1/d."""
-        table = self._query(lambda snapshot: snapshot.counts("pairs"))
-        words = {name: table[name].cast(pa.string()) for name in ("first", "second")}
-        weights = pc.divide(table["weight_2520"].cast(pa.float64()), WEIGHT_SCALE)
-        table = pa.table({**words, "count": table["count"], "weight": weights})
+        table = _spelled_pairs(self._query(lambda snapshot: snapshot.counts("pairs")))
         return table.sort_by([("first", "ascending"), ("second", "ascending")])
+
+    def pair_batches(self) -> Iterator[pa.Table]:
+        """The rows of `pairs`, unsorted and a few million at a time. No `first` is in two."""
+        from setphrase.corpus.store.summing import summed_in_parts
+
+        with (snapshot := Snapshot.latest(self.path)).pinned():
+            yield from map(
+                _spelled_pairs, summed_in_parts(snapshot, "pairs", snapshot.manifest.runs)
+            )
+
+
+def _spelled_pairs(table: pa.Table) -> pa.Table:
+    words = {name: table[name].cast(pa.string()) for name in ("first", "second")}
+    weights = pc.divide(table["weight_2520"].cast(pa.float64()), WEIGHT_SCALE)
+    return pa.table({**words, "count": table["count"], "weight": weights})
