@@ -1,18 +1,23 @@
 """Times each command and interface beside the quickest other way to a like answer."""
 
 import argparse
+import compileall
 import json
+import shutil
 import sys
 import tempfile
 from pathlib import Path
 
 from timing import PEERS, SETPHRASE, side_by_side
 
+import setphrase
 from corpus import write_corpus
 
 ROOT = Path(__file__).parents[1]
 ANNOTATED = ROOT / "pipeline/refresh/dev.cupt"
+PACKAGE, COMPILED = Path(setphrase.__file__).parent, shutil.ignore_patterns("*.nb?", "*.pyc")
 SENTENCE = "She took it into account."
+CUT = "time<2001-09-09T06:00"
 # Programs that are given a file with a document a line.
 PROGRAMS = {
     "`Labeller.label_many`": "import setphrase; list(setphrase.Labeller().label_many(LINES))",
@@ -31,7 +36,10 @@ def first_runs(corpus: Path, folder: Path):
         ("scan, one sentence", ["scan", folder / "sentence.txt", "--no-label", "-o"], "Polars"),
         ("scan examples", ["scan", ROOT / "examples", "-o"], ""),
     ):
-        command = ["env", f"NUMBA_CACHE_DIR={folder / name}", *SETPHRASE, *arguments]
+        # A copy of the package has none of the compiled kernels.
+        fresh = shutil.copytree(PACKAGE, folder / name / "setphrase", ignore=COMPILED)
+        compileall.compile_dir(fresh, quiet=2)
+        command = ["env", f"PYTHONPATH={fresh.parent}", *SETPHRASE, *arguments]
         theirs = [*PEERS, peer.lower(), folder / "sentence.txt"] if peer else None
         for run in ("first run", "later"):
             store = [folder / f"{name} {run}"] * (arguments[-1] == "-o")
@@ -60,6 +68,15 @@ def stores(corpus: Path, folder: Path):
         ),
         ("`collocates`", ["collocates", store, "the"], "Polars", ["collocates", "the"]),
         ("`bundles`", ["bundles", store], "Polars", ["bundles"]),
+        ("`frames`", ["frames", store], "Polars", ["frames"]),
+        ("`count`, CQL", ["count", store, '[lemma="hand" & pos="VERB"]'], "", []),
+        ("`sketch`", ["sketch", store, "make"], "", []),
+        ("`profile`", ["profile", store], "", []),
+        ("`distribution`", ["distribution", store, "of course", "--by", "time"], "", []),
+        ("`contents`", ["contents", store], "", []),
+        ("`document`", ["document", store, "dated.jsonl:7"], "", []),
+        ("`fields`", ["fields", store], "", []),
+        ("`phrases --vs`", ["phrases", store, "--where", CUT, "--vs", store], "", []),
         ("`trends`", ["trends", store], "", []),
         ("`embed`, particles", [*embed, "particles", "-o", vectors], "", []),
         ("`embed`, map", [*embed, "map", "-o", vectors], "", []),

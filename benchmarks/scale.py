@@ -6,6 +6,7 @@ vocabulary grows by Heaps' law and most longer n-grams are new.
 
 import argparse
 import os
+import pickle
 import re
 import shutil
 import tempfile
@@ -20,7 +21,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-import ray.cloudpickle
 from timing import PEERS, SETPHRASE, compare
 
 import setphrase
@@ -34,21 +34,21 @@ from setphrase.corpus.tokens.tokeniser import tokenise_texts
 from setphrase.pipeline import commit
 from setphrase.pipeline.update import update
 
-COPIES, CHECKED_WORD = 10, "on"
+CHECKED_WORD = "against"
 CAPPED = ["prlimit", f"--data={4 * 10**9}"]
 
 
-def write_large(small: Path, large: Path) -> Path:
+def write_large(small: Path, large: Path, copies: int) -> Path:
     """In each copy, a third of the rarer words are new, and the rest trade places with peers."""
     pieces = re.split(r"([a-z]{2,})", small.read_text())
     words = [word for word, _ in Counter(pieces[1::2]).most_common()]
     with large.open("w") as file:
-        for copy in range(COPIES):
+        for copy in range(copies):
             ranks = np.arange(len(words)) * np.random.default_rng(copy).uniform(1, 1.1, len(words))
             traded = [words[at] for at in np.argsort(ranks)] if copy else words
             spellings = {
                 word: other
-                + "qzxjkvbwyf"[copy]
+                + ("qzxjkvbwyf"[copy % 10] + "q" * (copy // 10))
                 * (copy and rank > 5000 and zlib.crc32(f"{other}{copy}".encode()) % 3 == 0)
                 for rank, (word, other) in enumerate(zip(words, traded, strict=True))
             }
@@ -65,7 +65,7 @@ def traffic(corpus: Path, store: Path, shards: int) -> None:
     def measured(comm, messages, senders):
         start = time.thread_time()
         for ranks, message in messages:
-            sizes.extend([len(ray.cloudpickle.dumps(message))] * len({*ranks} - {comm.rank}))
+            sizes.append(len(pickle.dumps(message, 5)) * len({*ranks} - {comm.rank}))
         spent[comm.rank] = spent.get(comm.rank, 0) - (time.thread_time() - start)
         return exchange(comm, messages, senders)
 
@@ -79,7 +79,9 @@ def traffic(corpus: Path, store: Path, shards: int) -> None:
         patch.object(commit, "update", timed),
         patch.object(scanning, "choose_executor", return_value=ThreadExecutor(size=shards)),
     ):
+        start = time.thread_time()
         words = setphrase.scan(corpus, store, lines=True, label=False).words
+        driver = time.thread_time() - start
     exchanged, seconds = sum(sizes), list(spent.values())
     names = Manifest.read(store).runs[0].names
     rows = [pq.read_metadata(store / file_of("pairs", name)).num_rows for name in names]
@@ -87,7 +89,7 @@ def traffic(corpus: Path, store: Path, shards: int) -> None:
     print(
         f"{shards} shards: {exchanged / words:.0f} bytes exchanged and {stored / words:.0f} stored "
         f"a word; the hottest has {max(seconds) / np.mean(seconds):.2f} of the mean CPU time and "
-        f"{max(rows) / np.mean(rows):.2f} of the mean pairs"
+        f"{max(rows) / np.mean(rows):.2f} of the mean pairs; the driver used {driver:.2f} s"
     )
 
 
@@ -119,16 +121,19 @@ def check_counts(corpus: Path, store: Path) -> None:
     with corpus.open() as file:
         while lines := file.readlines(2**24):
             tokens = tokenise_texts(lines, "en")
-            stream = np.where(
-                tokens.is_counted(), np.array(tokens.folded, object)[tokens.form_ids], ""
-            )
-            words.update(stream.tolist())
-            for at in np.flatnonzero(stream == CHECKED_WORD):
+            folded = np.array([*tokens.folded, ""], object)
+            ids = np.where(tokens.is_counted(), tokens.form_ids, len(folded) - 1)
+            for word, count in zip(
+                folded, np.bincount(ids, minlength=len(folded)).tolist(), strict=True
+            ):
+                words[word] += count
+            for at in np.flatnonzero((folded == CHECKED_WORD)[ids]):
                 end = tokens.sentence_offsets[np.searchsorted(tokens.sentence_offsets, at, "right")]
-                phrase = list(takewhile(bool, stream[at:end][:8]))
+                phrase = list(takewhile(bool, folded[ids[at:end][:8]]))
                 ngrams.update(" ".join(phrase[:n]) for n in range(2, len(phrase) + 1))
-                pairs.update(list(filter(None, stream[at + 1 : end]))[:10])
+                pairs.update(list(filter(None, folded[ids[at + 1 : end]]))[:10])
     del words[""]
+    words = +words
     snapshot = Snapshot.latest(store)
 
     def stored(table: str, column: str, wanted: pc.Expression) -> dict[str, int]:
@@ -151,15 +156,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=["large", "polars", "workers", "traffic"])
     parser.add_argument("corpora", type=Path, help="the corpora folder of nltk_data")
+    parser.add_argument("--copies", type=int, default=10)
+    parser.add_argument("--keep", type=Path, help="where to leave the large store")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         small, store = write_corpus(arguments.corpora, folder / "small.txt"), folder / "store"
         if arguments.part == "traffic":
-            for shards in (2, 8, 32):
+            for shards in (2, 8, 32, 128):
                 traffic(small, folder / str(shards), shards)
             return
-        large = write_large(small, folder / "large.txt")
+        large = write_large(small, folder / "large.txt", arguments.copies)
         if arguments.part == "workers":
             speed_up(small, large, store)
             return
@@ -170,6 +177,11 @@ def main() -> None:
         compare(commands, 1, lambda: shutil.rmtree(store, ignore_errors=True))
         if store.exists():
             check_counts(large, store)
+            print(
+                f"{sum(f.stat().st_size for f in store.rglob('*') if f.is_file()):,} bytes stored"
+            )
+            if arguments.keep:
+                shutil.move(store, arguments.keep)
 
 
 if __name__ == "__main__":

@@ -42,6 +42,11 @@ def input_size(characters: int) -> Iterator[None]:
         _small_size.reset(token)
 
 
+def always_compile() -> None:
+    """For a process that will run for long, and had better wait now than in the middle."""
+    Allowance.characters = 0
+
+
 def preload() -> None:
     """Imports Numba beside work that doesn't need the GIL."""
     threading.Thread(target=import_module, args=[f"{__package__}.jit"]).start()

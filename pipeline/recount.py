@@ -12,7 +12,7 @@ from setphrase.corpus.store.snapshot import Snapshot
 from setphrase.corpus.store.staging import Staging, new_name
 from setphrase.corpus.store.writer import Writer
 from setphrase.models.counts.ngrams import count_ngrams
-from setphrase.models.counts.vocabulary import Change, share_vocabulary
+from setphrase.models.counts.vocabulary import Change, partition_vocabulary
 
 # For each shard. The vocabulary is gone through in as many ranges as this takes.
 _WORDS_AT_ONCE = 6_000_000
@@ -22,7 +22,7 @@ def _recount(comm: Communicator, job: tuple[Snapshot, Staging]) -> list[str]:
     (snapshot, staging), size = job, comm.world_size
     texts = [Change(snapshot.index(s), +1) for s in snapshot.manifest.segments[comm.rank :: size]]
     passes = 1 + snapshot.words // (_WORDS_AT_ONCE * size)
-    whole, names = share_vocabulary(comm, texts, passes), []
+    whole, names = partition_vocabulary(comm, texts, passes * size), []
     for start in range(0, passes * size, size):
         part = replace(whole, bounds=whole.bounds[start : start + size + 1])
         rows = count_ngrams(comm, texts, part, snapshot.manifest.settings.ngram_floor)

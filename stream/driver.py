@@ -17,8 +17,9 @@ from setphrase.core.errors import SetphraseError
 from setphrase.stream.connection import DENIALS, denial
 from setphrase.stream.identity import topic_id
 
-_FETCHED_MESSAGES = 1000
+_FETCHED_MESSAGES, _WAITING_BYTES = 1000, 2**18
 # Seconds.
+_FETCH_PAUSE = 0.004
 _FETCH_WAIT, _BROKER_WAIT, _LAG_INTERVAL, _WATCH_INTERVAL = 0.5, 3.0, 2.0, 1.0
 _log = logging.getLogger(__name__)
 
@@ -27,6 +28,45 @@ class Fetch(NamedTuple):
     messages: list[Any]
     # Where each partition goes on once these are dealt with.
     positions: dict[Any, int]
+
+
+class Fetches:
+    """Those that wait are labelled together, so a message waits for at most one batch.
+
+    Fetching stops while a full batch waits: that is the backpressure.
+    """
+
+    def __init__(self) -> None:
+        self._waiting: Fetch | None = None
+        self._is_taken, self._changed = False, asyncio.Condition()
+
+    async def put(self, fetch: Fetch) -> None:
+        async with self._changed:
+            messages, positions = self._waiting or Fetch([], {})
+            self._waiting = Fetch(messages + fetch.messages, positions | fetch.positions)
+            self._changed.notify_all()
+            await self._changed.wait_for(lambda: not self._waiting or _has_room(self._waiting))
+
+    async def take_all(self) -> Fetch:
+        async with self._changed:
+            await self._changed.wait_for(lambda: self._waiting)
+            fetch, self._waiting, self._is_taken = self._waiting or Fetch([], {}), None, True
+            self._changed.notify_all()
+        return fetch
+
+    async def task_done(self) -> None:
+        async with self._changed:
+            self._is_taken = False
+            self._changed.notify_all()
+
+    async def join(self) -> None:
+        async with self._changed:
+            await self._changed.wait_for(lambda: not (self._waiting or self._is_taken))
+
+
+def _has_room(fetch: Fetch) -> bool:
+    size = sum(len(message.value or b"") for message in fetch.messages)
+    return len(fetch.messages) < _FETCHED_MESSAGES and size < _WAITING_BYTES
 
 
 class _Thread(faust_driver.AIOKafkaConsumerThread):  # type: ignore[misc]
@@ -107,6 +147,8 @@ class BatchConsumer(faust_driver.Consumer):  # type: ignore[misc]
             records = {tp: own for tp, own in (records or {}).items() if own}
             positions = {tp: own[-1].offset + 1 for tp, own in records.items()}
             await self._queue([message for own in records.values() for message in own], positions)
+            # A request costs as much as labelling several messages.
+            await asyncio.sleep(_FETCH_PAUSE)
             if time.monotonic() > measured + _LAG_INTERVAL and self.flow_active:
                 if progress := await self._thread.call_thread(self._thread.progress):
                     self.app.monitoring.note_lag(progress[1])
@@ -135,9 +177,9 @@ class BatchConsumer(faust_driver.Consumer):  # type: ignore[misc]
                 raise SetphraseError(f"The topic {topic!r} was deleted.")
             known = known or current
 
-    def delivered(self, fetch: Fetch) -> None:
+    async def delivered(self, fetch: Fetch) -> None:
         self._uncommitted |= fetch.positions
-        self.app.fetches.task_done()
+        await self.app.fetches.task_done()
 
     async def force_commit(self, *arguments: Any, **options: Any) -> bool:
         positions, self._uncommitted = self._uncommitted, {}

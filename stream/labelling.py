@@ -15,7 +15,7 @@ from setphrase.corpus.reading.options import ReadOptions
 from setphrase.pipeline.reloading import ReloadingLabeller
 from setphrase.stream.connection import DENIALS, Connection, denial
 from setphrase.stream.delivery import OutputProducer
-from setphrase.stream.driver import BatchTransport, Fetch
+from setphrase.stream.driver import BatchTransport, Fetch, Fetches
 from setphrase.stream.messages import label_messages
 from setphrase.stream.monitoring import Monitoring
 
@@ -59,8 +59,7 @@ class _App(faust.App):  # type: ignore[misc]
             stream_recovery_delay=0.0,
         )
         self.connection, self.monitoring = connection, monitoring
-        # One waits while one is labelled, and fetching waits for room: that is the backpressure.
-        self.fetches: asyncio.Queue[Fetch] = asyncio.Queue(1)
+        self.fetches = Fetches()
 
     def _new_transport(self) -> Any:
         return BatchTransport(self.conf.broker_consumer, self)
@@ -85,9 +84,9 @@ async def label_topic(
                 """Messages come by `app.fetches`, and not one by one from the stream."""
                 try:
                     while True:
-                        fetch = await app.fetches.get()
+                        fetch = await app.fetches.take_all()
                         await _deliver(fetch, route, labeller, producer, monitoring)
-                        app.consumer.delivered(fetch)
+                        await app.consumer.delivered(fetch)
                 except Exception as error:
                     faults.append(error)
                     app.drain_seconds = 0

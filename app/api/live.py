@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+from setphrase.core.compiled import always_compile
 from setphrase.core.durations import Duration, seconds_in
 from setphrase.core.paths import PathLike, locate
 from setphrase.corpus.reading.options import ReadOptions
@@ -85,6 +86,7 @@ def stream(
     )
     connection = _connection(broker, kafka_config, topic, output, route.dead_letter)
     paths = (locate(path) if path else None for path in (model, lexicon))
+    always_compile()
     labeller = ReloadingLabeller(*paths, store=store, threshold=threshold, lang=lang)
     with (monitoring := Monitoring(_STREAM_PATIENCE)).served(metrics):
         _until_signalled(lambda stop: label_topic(connection, route, labeller, monitoring, stop))
@@ -132,6 +134,7 @@ def ingest(
         trends_interval=seconds_in(trends_every),
     )
     kept, model_path = seconds_in(retain) if retain else None, locate(model) if model else None
+    always_compile()
     lang = checked_language(lang, spacy)
     connection = _connection(broker, kafka_config, topic, *filter(None, [trends]))
     with ExitStack() as stack:

@@ -50,10 +50,10 @@ class Frontier:
 
     @cached_property
     def _suffix_documents(self) -> Ints:
-        """Only the range that is walked is filled in, so only that takes memory."""
-        documents = np.empty(len(self._index.suffixes), np.int32)
-        documents[self._range] = self._index.documents_at(self._index.suffixes[self._range])
-        return documents
+        """Of the range that is walked."""
+        return self._index.documents_at(self._index.suffixes[self._range]).astype(
+            np.int32, copy=False
+        )
 
     def expand(self, owner: int) -> Tally:
         """Every way in which the text continues the owner's n-grams."""
@@ -63,6 +63,7 @@ class Frontier:
             index.tokens[self._depth :],
             index.suffixes,
             self._suffix_documents,
+            int(self._range.start),
             len(index.document_offsets),
             self._ids,
             nodes,
@@ -110,6 +111,7 @@ def _expand(
     next_tokens: Ints,
     suffixes: Ints,
     suffix_documents: Ints,
+    first_suffix: int,
     documents: int,
     ids: Ints,
     nodes: Ints,
@@ -130,7 +132,7 @@ def _expand(
                     keys[child], starts[child] = np.int64(nodes[node, 0]) << 32 | ids[token], suffix
                     amounts[child, 0] = amounts[child, 1] = 0
                     previous = token
-                document = np.uint32(suffix_documents[suffix])
+                document = np.uint32(suffix_documents[np.uint64(suffix - first_suffix)])
                 amounts[child, 0] += 1
                 amounts[child, 1] += last_child[document] != child
                 last_child[document] = child

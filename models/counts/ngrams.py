@@ -74,7 +74,7 @@ def count_ngrams(
                 _add(keys, totals, read_only(tally.keys), read_only(tally.amounts), True, True)
         peaks = _peaks(totals)
         rows = np.flatnonzero(peaks >= row_floor)
-        phrases = vocabulary.words.take(keys[rows] & WORD_MASK)
+        phrases = vocabulary.spell(comm, keys[rows] & WORD_MASK)
         if prefixes is not None:
             starts = prefixes.take(prefix_rows[keys[rows] >> 32])
             phrases = pc.binary_join_element_wise(starts, phrases, " ")
