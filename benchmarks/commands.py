@@ -2,7 +2,6 @@
 
 import argparse
 import compileall
-import json
 import shutil
 import sys
 import tempfile
@@ -11,7 +10,7 @@ from pathlib import Path
 from timing import PEERS, SETPHRASE, side_by_side
 
 import setphrase
-from corpus import write_corpus
+from corpus import write_corpus, write_dated
 
 ROOT = Path(__file__).parents[1]
 ANNOTATED = ROOT / "pipeline/refresh/dev.cupt"
@@ -49,9 +48,7 @@ def first_runs(corpus: Path, folder: Path):
 
 def stores(corpus: Path, folder: Path):
     store, model, vectors = folder / "store", folder / "model", folder / "vectors.txt"
-    with (dated := folder / "dated.jsonl").open("w") as file:
-        for number, line in enumerate(corpus.read_text().splitlines()):
-            print(json.dumps({"text": line, "time": 10**9 + number}), file=file)
+    dated = write_dated(corpus, folder / "dated.jsonl")
     scan, embed = ["scan", dated, "-o", store], ["embed", store, "--method"]
     for name, arguments, peer, work in (
         ("`scan --no-label`", [*scan, "--no-label"], "Colibri Core", ["colibri"]),

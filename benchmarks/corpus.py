@@ -1,5 +1,6 @@
 """The benchmark corpus: eight parts of nltk_data, a document a line."""
 
+import json
 import re
 from pathlib import Path
 
@@ -22,3 +23,11 @@ def write_corpus(corpora: Path, output: Path) -> Path:
                     if words := document.split():
                         print(*words, file=file)
     return output
+
+
+def write_dated(corpus: Path, path: Path) -> Path:
+    """The same lines as JSON Lines, a second apart."""
+    with corpus.open() as lines, path.open("w") as file:
+        for number, line in enumerate(lines):
+            print(json.dumps({"text": line.rstrip("\n"), "time": 10**9 + number}), file=file)
+    return path

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from timing import PEERS, SETPHRASE, compare
 
-from corpus import write_corpus
+from corpus import write_corpus, write_dated
 
 
 def on_running_ray(corpus: Path, store: Path, runs: int) -> None:
@@ -46,10 +46,13 @@ def main() -> None:
         corpus, store = arguments.corpora, Path(folder) / "store"
         if corpus.is_dir():
             corpus = write_corpus(corpus, Path(folder) / "corpus.txt")
+        dated = write_dated(corpus, Path(folder) / "dated.jsonl")
         scan = [*SETPHRASE, "scan", corpus, "-o", store, "--no-label"]
         commands = {
             "setphrase": [*scan, "--lines"],
             "Polars": [*PEERS, "polars", corpus],
+            "setphrase, as JSON Lines": [*SETPHRASE, "scan", dated, "-o", store, "--no-label"],
+            "setphrase, on one thread": [*scan, "--lines", "--workers", "1"],
             "gensim Phrases": [*PEERS, "gensim", corpus],
             "setphrase, as one document": scan,
             "setphrase --workers 2, starting Ray": [*scan, "--lines", "--workers", "2"],

@@ -5,6 +5,7 @@ import statistics
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 from timing import SETPHRASE
@@ -34,6 +35,7 @@ STEPS = {
 
 def main(store: str) -> None:
     command = [*SETPHRASE, "explore", store, "--no-browser", "--port", "0"]
+    is_labelled = any(Path(store).glob("spans/*"))
     with (
         subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server,
         sync_playwright() as playwright,
@@ -44,6 +46,8 @@ def main(store: str) -> None:
             page.set_default_timeout(600_000)
             print("| click | median, ms | slowest | opening its view, s |\n" + "| --- " * 4 + "|")
             for name, (view, selector, times) in STEPS.items():
+                if view.startswith("sketch") and not is_labelled:
+                    continue
                 start = time.perf_counter()
                 page.goto(f"{url}#/{view}")
                 page.wait_for_selector(selector)

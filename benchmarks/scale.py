@@ -9,6 +9,7 @@ import os
 import pickle
 import re
 import shutil
+import sys
 import tempfile
 import time
 import zlib
@@ -21,10 +22,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-from timing import PEERS, SETPHRASE, compare
+from timing import PEERS, SETPHRASE, compare, side_by_side
 
 import setphrase
-from corpus import write_corpus
+from corpus import write_corpus, write_dated
 from setphrase.api import scanning
 from setphrase.core.communicator import Communicator
 from setphrase.core.executor import ThreadExecutor
@@ -115,6 +116,22 @@ def speed_up(small: Path, large: Path, store: Path) -> None:
                 print(f"{workers} actors, {len(cores)} cores, {name}: {seconds:.1f} s", flush=True)
 
 
+def analyses(dated: Path, store: Path):
+    """What runs in one process, with its memory capped."""
+    for name, *arguments in (
+        ("scan --no-label", "scan", dated, "-o", store, "--no-label"),
+        ("phrases", "phrases", store),
+        ("phrases --vs", "phrases", store, "--where", "time<2001-09-14", "--vs", store),
+        ("trends", "trends", store),
+        ("embed --method glove", "embed", store, "--method", "glove", "-o", f"{dated}.txt"),
+        ("report", "report", store, "-o", f"{dated}.html"),
+        ("refresh", "refresh", store, "-o", f"{dated}.model"),
+    ):
+        yield f"`{name}`", [*CAPPED, *SETPHRASE, *arguments], "", None
+    program = f"import setphrase; sum(map(len, setphrase.Store({str(store)!r}).pair_batches()))"
+    yield "`pair_batches()`", [*CAPPED, sys.executable, "-c", program], "", None
+
+
 def check_counts(corpus: Path, store: Path) -> None:
     """Against plain Python over the tokens: words, and the n-grams and pairs that hold one word."""
     words, ngrams, pairs = Counter(), Counter(), Counter()
@@ -154,10 +171,10 @@ def check_counts(corpus: Path, store: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["large", "polars", "workers", "traffic"])
+    parser.add_argument("part", choices=["large", "polars", "workers", "traffic", "analyses"])
     parser.add_argument("corpora", type=Path, help="the corpora folder of nltk_data")
     parser.add_argument("--copies", type=int, default=10)
-    parser.add_argument("--keep", type=Path, help="where to leave the large store")
+    parser.add_argument("--keep", type=Path, help="where `analyses` leaves its store")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -170,6 +187,11 @@ def main() -> None:
         if arguments.part == "workers":
             speed_up(small, large, store)
             return
+        if arguments.part == "analyses":
+            side_by_side(
+                analyses(write_dated(large, folder / "dated.jsonl"), arguments.keep or store)
+            )
+            return
         command = [*CAPPED, *SETPHRASE, "scan", "-o", store, "--lines", "--no-label"]
         if arguments.part == "polars":
             command = [*PEERS, "polars"]
@@ -180,8 +202,6 @@ def main() -> None:
             print(
                 f"{sum(f.stat().st_size for f in store.rglob('*') if f.is_file()):,} bytes stored"
             )
-            if arguments.keep:
-                shutil.move(store, arguments.keep)
 
 
 if __name__ == "__main__":

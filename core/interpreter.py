@@ -45,7 +45,8 @@ class _Unsigned(np.uint64):
 NUMPY = SimpleNamespace(
     **vars(np)
     | {n: _allocator(n) for n in ("empty", "full", "ones", "zeros")}
-    | {"uint64": _Unsigned}
+    # A kernel's lists hold integers, though NumPy would take an empty one for floats.
+    | {"uint64": _Unsigned, "array": lambda items: np.array(items, np.int64)}
 )
 
 

@@ -7,7 +7,6 @@ from pathlib import Path
 import torch
 from english import EPOCHS, make_plan
 from public_data import PublicData
-from teacher import DEVICE
 
 from setphrase.models.identifier.training.trainer import Trainer
 
@@ -24,7 +23,7 @@ def main(data: str, corpora: str, cache: str, epochs: str = str(EPOCHS)) -> None
     _, base = make_plan(PublicData(Path(data), Path(corpora)), Path(cache).absolute())
     for name, changes in VARIANTS.items():
         plan = replace(base, architecture=replace(base.architecture, **changes), epochs=int(epochs))
-        trainer = Trainer(plan, 0, 1, torch.device(DEVICE))
+        trainer = Trainer(plan, 0, 1, torch.device("cpu"))
         # The last epoch, so that nothing is chosen on the set that is scored.
         last = [trainer.run_epoch() for _ in range(plan.epochs)][-1]
         print(f"{name} | {last['exact_f1']:.1f} | {last['link_f1']:.1f}", flush=True)

@@ -1,6 +1,5 @@
 """Adds to the phrasicon the listed phrases that occur in running text and are accepted there."""
 
-import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -27,8 +26,6 @@ ACCEPTED_SHARE = 0.4
 # A written entry's kind becomes a weak one if the labels have this many uses of it, and mark
 # less than this share of them as a strong expression.
 TELLING_USES, STRONG_SHARE = 5, 0.4
-# The teachers can judge these by their pattern. A rare idiom they may just not know.
-PRODUCTIVE_KINDS = ("phrasal-verb", "prepositional-verb", "light-verb")
 _VARIABLE = r"\b(?:an?|the|(?:some)?one's|some(?:one|thing|body))\b|[-\"]"
 
 
@@ -58,26 +55,17 @@ def listed_matcher(public: PublicData, phrases: list[str]) -> Phrasicon:
     return Phrasicon(matcher, public.word_tags, phrases, [], [], nothing, nothing)
 
 
-def _matches(
-    phrasicon: Phrasicon, sentences: Sequence[AnnotatedSentence], *, plain: bool
-) -> Iterator[tuple[int, int, list[int]]]:
-    """Each one's entry, sentence and members."""
-    tokens = Tokens.from_words([sentence.words for sentence in sentences])
-    found, offsets = phrasicon.candidates(tokens), tokens.sentence_offsets
-    if plain:
-        found = found.where(found.variations & ~(PLAIN | v.OBJECT_ADDED) == 0)
-    owners = np.searchsorted(offsets, found.starts, "right") - 1
-    rows = found.entries, owners, found.starts - offsets[owners], found.member_bits
-    for entry, owner, start, bits in zip(*(column.tolist() for column in rows), strict=True):
-        yield entry, owner, places_of(start, bits)
-
-
 def _uses(
     phrasicon: Phrasicon, sentences: Sequence[AnnotatedSentence]
 ) -> Iterator[tuple[str, int, list[int], str | None]]:
     """Each plain match's citation, sentence and members, and the kind that it is marked as."""
-    for entry, owner, members in _matches(phrasicon, sentences, plain=True):
-        sentence = sentences[owner]
+    tokens = Tokens.from_words([sentence.words for sentence in sentences])
+    found, offsets = phrasicon.candidates(tokens), tokens.sentence_offsets
+    found = found.where(found.variations & ~(PLAIN | v.OBJECT_ADDED) == 0)
+    owners = np.searchsorted(offsets, found.starts, "right") - 1
+    rows = found.entries, owners, found.starts - offsets[owners], found.member_bits
+    for entry, owner, start, bits in zip(*(column.tolist() for column in rows), strict=True):
+        sentence, members = sentences[owner], places_of(start, bits)
         core = core_of(sentence.words, members)
         cores = [(core_of(sentence.words, e.members), e.kind) for e in sentence.expressions]
         # Within a longer expression it says nothing of itself.
@@ -88,28 +76,6 @@ def _uses(
             yield phrasicon.citations[entry], owner, members, kinds[0] if kinds else None
 
 
-def _usage(sentence: AnnotatedSentence, members: list[int]) -> float:
-    """The teachers' probability that these words are an expression here, and not literal."""
-    shares = [min(0.995, max(0.005, p)) for p in sentence.teacher_scores[members, -1].tolist()]
-    odds = math.prod(p / (1 - p) for p in shares) ** (1 / len(shares))
-    return odds / (1 + odds)
-
-
-def judge_written(phrasicon: Phrasicon, taught: list[AnnotatedSentence]) -> list[AnnotatedSentence]:
-    """With the teachers' judgement of each match of a written entry, known to them or not."""
-    judged = [list(sentence.judgements) for sentence in taught]
-    for entry, owner, members in _matches(phrasicon, taught, plain=False):
-        sentence = taught[owner]
-        core = core_of(sentence.words, members)
-        marked = [core_of(sentence.words, e.members) for e in sentence.expressions]
-        # They judge words, so another expression's would speak for this one.
-        if phrasicon.is_written[entry] and (core in marked or all(map(core.isdisjoint, marked))):
-            usage = _usage(sentence, sorted(core) or members)
-            usage = (1 + usage) / 2 if core in marked else usage
-            judged[owner].append(Judgement(tuple(members), usage, phrasicon.citations[entry]))
-    return [replace(s, judgements=own) for s, own in zip(taught, judged, strict=True)]
-
-
 def attest(
     public: PublicData, labelled: list[AnnotatedSentence], taught: list[AnnotatedSentence]
 ) -> tuple[list[PhrasiconEntry], list[AnnotatedSentence]]:
@@ -118,12 +84,16 @@ def attest(
     marks: dict[str, Counter[str | None]] = defaultdict(Counter)
     for phrase, owner, members, kind in _uses(listed_matcher(public, phrases), taught + labelled):
         words = phrase.split()
-        is_idiom = phrase in idioms and owner < len(taught) and len({*words} - FUNCTION_WORDS) > 1
-        # The teacher can tell that an idiom is meant, even one that it wouldn't have found.
-        if is_idiom and not kind and (usage := _usage(taught[owner], members)) > 0.5:
-            kind = "verbal-idiom" if words[0] in public.lemmas.base_verbs else "fixed"
-            judged = [*taught[owner].judgements, Judgement(tuple(members), usage, phrase)]
-            taught[owner] = replace(taught[owner], judgements=judged)
+        if phrase in idioms and owner < len(taught) and len({*words} - FUNCTION_WORDS) > 1:
+            # The teacher can tell that an idiom is meant, even one that it wouldn't have found.
+            odds = np.exp(taught[owner].teacher_scores[members, -1].astype(float).mean())
+            if not kind and odds > 1:
+                kind = "verbal-idiom" if words[0] in public.lemmas.base_verbs else "fixed"
+                judged = [
+                    *taught[owner].judgements,
+                    Judgement(tuple(members), odds / (1 + odds), phrase),
+                ]
+                taught[owner] = replace(taught[owner], judgements=judged)
         marks[phrase][kind] += 1
     entries = []
     for phrase, kinds in sorted(marks.items()):
@@ -136,16 +106,14 @@ def attest(
 
 
 def with_annotators_strength(
-    public: PublicData, labelled: list[AnnotatedSentence], taught: list[AnnotatedSentence]
+    public: PublicData, labelled: list[AnnotatedSentence]
 ) -> list[PhrasiconEntry]:
     """The written entries. STREUSLE's guidelines count some, such as "look for", as only weak."""
     phrasicon = compile_phrasicon(public.phrasicon, public.lemmas, public.word_tags, "en")
     matches, strong, verdicts = Counter(), Counter(), defaultdict(list)
-    kinds = {entry.citation: entry.kind for entry in public.phrasicon}
-    for phrase, owner, _, kind in _uses(phrasicon, labelled + taught):
-        if owner < len(labelled) or kinds[phrase] in PRODUCTIVE_KINDS:
-            matches[phrase] += 1
-            strong[phrase] += kind in STRONG_KINDS
+    for phrase, _, _, kind in _uses(phrasicon, labelled):
+        matches[phrase] += 1
+        strong[phrase] += kind in STRONG_KINDS
     for use in public.judged_uses():
         if use.members[-1] - use.members[0] < len(use.members):
             verdicts[use.idiom].append(use.is_figurative)

@@ -1,6 +1,7 @@
-"""What the model card compares with: baselines.py DATA CORPORA [ENCODER...]"""
+"""What the model card compares with: baselines.py DATA CORPORA [roberta [bf16]]"""
 
 import sys
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from setphrase.models.identifier.gazetteer import Entry, Gazetteer
 from setphrase.models.identifier.scoring import score
 from setphrase.models.identifier.training.gazetteers import phrase_words
 
-EPOCHS = 6
+EPOCHS = 3
 
 
 def word_list(public: PublicData, gold: list[AnnotatedSentence]) -> list[list[Expression]]:
@@ -47,19 +48,21 @@ def word_list(public: PublicData, gold: list[AnnotatedSentence]) -> list[list[Ex
     return found
 
 
-def main(data: str, corpora: str, *encoders: str) -> None:
+def main(data: str, corpora: str, *options: str) -> None:
     public = PublicData(Path(data), Path(corpora))
     for name, gold in public.dev_sets().items():
         exact, link = score(gold, word_list(public, gold))[:2]
         print(f"Word list on {name}: exact F1 {exact.f1:.1f}, link F1 {link.f1:.1f}")
-    for encoder in encoders:
-        from teacher import Stage, Teacher, tagging_report
+    if "roberta" in options:
+        from teacher import Teacher, tagging_report
 
-        plain, train = Teacher(encoder), public.annotated("streusle/train.conllulex")
-        plain.fit(Stage(EPOCHS * train, [], 700, 2e-5))
+        plain, train = Teacher(bf16="bf16" in options), public.annotated("streusle/train.conllulex")
+        with tempfile.TemporaryDirectory() as folder:
+            plain.fit([(train, [])] * EPOCHS, Path(folder) / "weights")
         for name, gold in public.dev_sets().items():
-            scores = plain.scores([sentence.words for sentence in gold])
-            print(f"{encoder} on {name}:", tagging_report(scores, gold))
+            print(
+                f"RoBERTa on {name}:", tagging_report(plain.scores([s.words for s in gold]), gold)
+            )
 
 
 if __name__ == "__main__":

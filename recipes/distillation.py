@@ -1,4 +1,4 @@
-"""Chooses text that covers the phrase lists, and has an ensemble of teachers label it."""
+"""Chooses text that covers the phrase lists, and has the teacher label it."""
 
 import json
 import random
@@ -8,115 +8,74 @@ from pathlib import Path
 import numpy as np
 from attested import listed_matcher, listed_phrases
 from public_data import GENRES, PublicData
-from teacher import KINDS_AT, USAGE_AT, Words, trained_teacher
+from teacher import KINDS_AT, USAGE_AT, trained_teacher
 from tqdm import tqdm
 
-from setphrase.core.arrays import Floats, Ints, lengths_of, offsets_of
+from setphrase.core.arrays import lengths_of, offsets_of
 from setphrase.corpus.reading.annotated import AnnotatedSentence
 from setphrase.corpus.tokens.tokeniser import tokenise_texts
-from setphrase.models.identifier.decoder import DEFAULT_THRESHOLD, decode, probabilities
-from setphrase.models.identifier.training.phrasicon_files import compile_phrasicon
+from setphrase.models.identifier.decoder import DEFAULT_THRESHOLD, decode
 
-# These are taken whole: they are the most like the annotated text.
-WHOLE_GENRES = ("ewt", "masc", "products", "pros-and-cons")
-# Words on each side of a use.
-MARGIN = 13
-# How many uses a phrase gets. A listed one that isn't an idiom must occur so often to get any.
-WRITTEN_USES, IDIOM_USES, LISTED_USES, LEAST_COUNT = 20, 6, 4, 4
-# Reviews and posts are often typed in these.
-RECASED_SHARES = {str.lower: 0.04, str.capitalize: 0.02, str.upper: 0.01}
-PART_SENTENCES = 50_000
-# A probability is kept as a whole number of these steps.
-STEPS = 64
+# Words on each side of a use. Whole sentences would take the teacher twice as long.
+MARGIN = 7
+# A listed phrase gets this many uses, if the raw text has at least so many.
+USES, LEAST_COUNT = 2, 8
+IDIOM_USES, LEAST_IDIOM_COUNT = 3, 1
+PART_SENTENCES = 2000
+Words = list[list[str]]
 
 
 def choose_sentences(public: PublicData) -> Words:
     phrases, idioms = listed_phrases(public)
-    written = compile_phrasicon(public.phrasicon, public.lemmas, public.word_tags, "en")
-    matchers = {WRITTEN_USES: written, IDIOM_USES: listed_matcher(public, phrases)}
-    random_keys, chosen = np.random.default_rng(0), [s.words for s in public.model_written()]
-    counts: Counter[str] = Counter()
-    drawn: dict[str, list[tuple[float, list[str]]]] = {}
-    for genre in GENRES:
+    matcher, random_keys = listed_matcher(public, phrases), np.random.default_rng(0)
+    counts: Counter[int] = Counter()
+    drawn: dict[int, list[tuple[float, list[str]]]] = {}
+    for genre in GENRES[1:]:
         tokens = tokenise_texts(public.documents(genre), "en")
-        sentences, offsets = tokens.sentences(), tokens.sentence_offsets
-        if genre in WHOLE_GENRES:
-            chosen += [words for words in sentences if 1 < len(words) < 5 * MARGIN]
-        for most, matcher in matchers.items():
-            found = matcher.candidates(tokens)
-            counts.update(map(matcher.citations.__getitem__, found.entries.tolist()))
-            keys = random_keys.random(len(found.entries))
-            order = np.lexsort((keys, found.entries))
-            ranks = np.arange(len(order)) - np.searchsorted(*[found.entries[order]] * 2)
-            some = order[ranks < most]
-            owners = np.searchsorted(offsets, found.starts[some], "right") - 1
-            rows = found.entries[some], found.member_bits[some], keys[some], owners
-            for start, entry, bits, key, owner in zip(
-                (found.starts[some] - offsets[owners]).tolist(),
-                *(r.tolist() for r in rows),
-                strict=True,
-            ):
-                words = sentences[owner]
-                if len(words) > 3 * MARGIN:
-                    words = words[max(0, start - MARGIN) : start + bits.bit_length() + MARGIN]
-                drawn.setdefault(matcher.citations[entry], []).append((key, words))
-    wanted = dict.fromkeys(idioms, IDIOM_USES) | dict.fromkeys(written.citations, WRITTEN_USES)
-    for phrase, own in sorted(drawn.items()):
-        uses = wanted.get(phrase, LISTED_USES * (counts[phrase] >= LEAST_COUNT))
-        chosen += [words for _, words in sorted(own)[:uses]]
-    distinct = [list(words) for words in dict.fromkeys(map(tuple, chosen))]
-    distinct = [words for words in distinct if not public.is_held_out(words)]
-    random.seed(0)
-    cases = random.choices([*RECASED_SHARES, str], [*RECASED_SHARES.values(), 1], k=len(distinct))
-    recased = [list(map(case, words)) for case, words in zip(cases, distinct, strict=True)]
-    return random.sample(recased, len(recased))
+        found, offsets = matcher.candidates(tokens), tokens.sentence_offsets
+        counts.update(found.entries.tolist())
+        keys = random_keys.random(len(found.entries))
+        order = np.lexsort((keys, found.entries))
+        ranks = np.arange(len(order)) - np.searchsorted(found.entries[order], found.entries[order])
+        for at in order[ranks < IDIOM_USES].tolist():
+            start, width = found.starts[at], int(found.member_bits[at]).bit_length()
+            end = np.searchsorted(offsets, start, "right")
+            sentence = [tokens.forms[f] for f in tokens.form_ids[offsets[end - 1] : offsets[end]]]
+            start -= offsets[end - 1]
+            if not public.is_held_out(sentence):
+                words = sentence[max(0, start - MARGIN) : start + width + MARGIN]
+                drawn.setdefault(found.entries[at], []).append((keys[at], words))
+    chosen = []
+    for entry, own in sorted(drawn.items()):
+        is_idiom = matcher.citations[entry] in idioms
+        if counts[entry] >= (LEAST_IDIOM_COUNT if is_idiom else LEAST_COUNT):
+            chosen += [words for _, words in sorted(own)[: IDIOM_USES if is_idiom else USES]]
+    distinct = list({tuple(words): words for words in chosen}.values())
+    return random.Random(0).sample(distinct, len(distinct))
 
 
-def chosen_sentences(public: PublicData, cache: Path) -> Words:
-    if not (file := cache / "chosen.json").exists():
-        file.write_text(json.dumps(choose_sentences(public)))
-    return json.loads(file.read_text())
-
-
-def pooled(scores: list[Floats], sentences: Words) -> Ints:
-    """The teachers' mean probabilities of tags, of kinds and of a figurative use, in `STEPS`."""
-    offsets = offsets_of(lengths_of(sentences))
-    parts = (np.split(own, [KINDS_AT, USAGE_AT], axis=1) for own in scores)
-    each = [
-        np.hstack([probabilities(tags, kinds, offsets), 1 / (1 + np.exp(-usage))])
-        for tags, kinds, usage in parts
-    ]
-    return np.rint(STEPS * np.mean(each, axis=0)).astype(np.uint8)
-
-
-def label_sentences(
-    public: PublicData, cache: Path, encoders: list[str], limit: int | None, *, bf16: bool
-) -> None:
+def label_sentences(public: PublicData, cache: Path, *, bf16: bool) -> None:
     """In parts, so that an interrupted run goes on where it stopped."""
-    sentences, teachers = chosen_sentences(public, cache)[:limit], []
-    (cache / "taught").mkdir(exist_ok=True)
+    folder, chosen = cache / "taught", cache / "chosen.json"
+    folder.mkdir(exist_ok=True)
+    if not chosen.exists():
+        chosen.write_text(json.dumps(choose_sentences(public)))
+    sentences, teacher = json.loads(chosen.read_text()), None
     for start in tqdm(range(0, len(sentences), PART_SENTENCES), "Labelling"):
-        if not (file := cache / f"taught/{start:07}.npz").exists():
-            teachers = teachers or [
-                trained_teacher(public, name, seed, cache, bf16=bf16)
-                for seed, name in enumerate(encoders)
-            ]
-            part = sentences[start : start + PART_SENTENCES]
-            steps = pooled([teacher.scores(part) for teacher in teachers], part)
-            np.savez_compressed(cache / "draft.npz", steps=steps.T.copy(), sentences=len(part))
-            (cache / "draft.npz").replace(file)
+        if not (file := folder / f"{start:07}.npy").exists():
+            teacher = teacher or trained_teacher(public, cache, bf16=bf16)
+            scores = teacher.scores(sentences[start : start + PART_SENTENCES])
+            np.save(cache / "draft.npy", scores.astype(np.float16))
+            (cache / "draft.npy").replace(file)
 
 
-def read_taught(public: PublicData, cache: Path) -> list[AnnotatedSentence]:
+def read_taught(cache: Path) -> list[AnnotatedSentence]:
     """Their `teacher_scores` still end with the column for figurative use."""
-    sentences, taught = chosen_sentences(public, cache), []
-    for file in sorted((cache / "taught").glob("*.npz")):
-        with np.load(file) as saved:
-            part = sentences[int(file.stem) :][: int(saved["sentences"])]
-            scores = saved["steps"].T.astype(np.float32, order="C") / STEPS
-        scores[:, :KINDS_AT] /= scores[:, :KINDS_AT].sum(axis=1, keepdims=True)
+    sentences, taught = json.loads((cache / "chosen.json").read_text()), []
+    for file in sorted((cache / "taught").glob("*.npy")):
+        part, scores = sentences[int(file.stem) :][:PART_SENTENCES], np.load(file)
         offsets = offsets_of(lengths_of(part))
-        tags, kinds = np.log(scores[:, :KINDS_AT] + 1e-4), scores[:, KINDS_AT:USAGE_AT]
+        tags, kinds, _ = np.split(scores.astype(np.float32), [KINDS_AT, USAGE_AT], axis=1)
         marks = decode(tags, kinds, offsets, DEFAULT_THRESHOLD).by_sentence(offsets)
         for words, own, rows in zip(part, marks, np.split(scores, offsets[1:-1]), strict=True):
             taught.append(AnnotatedSentence(words, own, teacher_scores=rows))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import orjson
-from attested import attest, judge_written, with_annotators_strength
+from attested import attest, with_annotators_strength
 from distillation import MARGIN, label_sentences, read_taught
 from near_misses import write_table
 from public_data import GENRES, PublicData
@@ -29,14 +29,13 @@ from setphrase.models.identifier.training.phrasicon_files import compile_phrasic
 from setphrase.models.identifier.training.planning import Plan, from_scratch
 from setphrase.pipeline.training import fit_and_save
 
-TEACHERS = ["FacebookAI/roberta-large"] * 3
-EPOCHS, BATCH_TOKENS, LEARNING_RATE = 12, 8000, 5e-3
-DROPOUT = 0.15
+EPOCHS = 12
+DROPOUT = 0.2
 # Words on each side of an idiom of MAGPIE's.
 MAGPIE_MARGIN = 14
 # How often an epoch shows a sentence. For those with expressions marked, this is then doubled.
-STREUSLE_WEIGHT, PARSEME_WEIGHT, WRITTEN_WEIGHT, LABELLED_WEIGHT = 1.5, 1.5, 0.35, 0.3
-TREEBANK_WEIGHT, TAUGHT_WEIGHT, JUDGED_WEIGHT = 3, 1, 0.6
+STREUSLE_WEIGHT, WRITTEN_WEIGHT, LABELLED_WEIGHT = 2, 1, 0.7
+TREEBANK_WEIGHT, TAUGHT_WEIGHT, JUDGED_WEIGHT = 1.5, 0.6, 0.6
 
 
 def word_statistics(public: PublicData, cache: Path) -> tuple[WordStatistics, Floats]:
@@ -82,8 +81,8 @@ def make_plan(public: PublicData, cache: Path) -> tuple[Knowledge, Plan]:
         *weighted(public.model_labelled("train"), LABELLED_WEIGHT),
         *weighted(public.model_written(), WRITTEN_WEIGHT),
     ]
-    attested, taught = attest(public, labelled, read_taught(public, cache))
-    entries = with_annotators_strength(public, labelled, taught) + attested
+    attested, taught = attest(public, labelled, read_taught(cache))
+    entries = with_annotators_strength(public, labelled) + attested
     phrasicon = compile_phrasicon(entries, public.lemmas, public.word_tags, "en")
     # MAGPIE's names for its idioms aren't the phrasicon's.
     uses = [use.cropped(MAGPIE_MARGIN)._replace(idiom=None) for use in public.idiom_uses("train")]
@@ -94,10 +93,10 @@ def make_plan(public: PublicData, cache: Path) -> tuple[Knowledge, Plan]:
     ]
     sentences = [
         *labelled,
-        *weighted(public.parseme()[0], PARSEME_WEIGHT),
+        *weighted(public.parseme()[0], LABELLED_WEIGHT),
         *(
             replace(s, teacher_scores=s.teacher_scores[:, :USAGE_AT], weight=TAUGHT_WEIGHT)
-            for s in judge_written(phrasicon, taught)
+            for s in taught
         ),
         *weighted(judged, JUDGED_WEIGHT),
         *weighted(public.annotated("ewt/train.conllu"), TREEBANK_WEIGHT),
@@ -115,14 +114,7 @@ def make_plan(public: PublicData, cache: Path) -> tuple[Knowledge, Plan]:
     dev = public.annotated("streusle/dev.conllulex")
     knowledge, plan = from_scratch(sentences, dev, resources, vectors)
     architecture = replace(plan.architecture, dropout=DROPOUT)
-    return knowledge, replace(
-        plan,
-        architecture=architecture,
-        epochs=EPOCHS,
-        batch_tokens=BATCH_TOKENS,
-        learning_rate=LEARNING_RATE,
-        keeps_best=False,
-    )
+    return knowledge, replace(plan, epochs=EPOCHS, architecture=architecture)
 
 
 def main() -> None:
@@ -131,15 +123,13 @@ def main() -> None:
     parser.add_argument("corpora", type=Path, help="the corpora folder of nltk_data")
     parser.add_argument("cache", type=Path, help="keeps the teacher and its output")
     parser.add_argument("output", type=Path, help="the model's folder")
-    parser.add_argument("--teachers", nargs="+", default=TEACHERS, metavar="ENCODER")
-    parser.add_argument("--sentences", type=int, help="the most that the teachers label")
     parser.add_argument("--bf16", action="store_true", help="if the processor has it")
     parser.add_argument("--workers", type=int, default=1, help="Ray Train workers")
     arguments = parser.parse_args()
     public, cache = PublicData(arguments.data, arguments.corpora), arguments.cache.absolute()
     cache.mkdir(parents=True, exist_ok=True)
 
-    label_sentences(public, cache, arguments.teachers, arguments.sentences, bf16=arguments.bf16)
+    label_sentences(public, cache, bf16=arguments.bf16)
     fit = choose_fit(arguments.workers)
     print(fit_and_save(*make_plan(public, cache), arguments.output.absolute(), fit))
     write_table(public, arguments.output)

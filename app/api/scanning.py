@@ -6,7 +6,7 @@ from typing import Any
 
 from setphrase.api.arguments import Paths, as_list
 from setphrase.api.executors import choose_executor, executor_for
-from setphrase.api.progress import BadRecordLog, progress_bar
+from setphrase.api.progress import BadRecordLog, note, progress_bar
 from setphrase.core.paths import PathLike, locate
 from setphrase.corpus.reading.in_memory import sources_of
 from setphrase.corpus.reading.options import ReadOptions
@@ -51,8 +51,8 @@ def scan(
     lang = checked_language(lang, spacy)
     with sources_of(inputs, options.text_field) as sources, writing(locate(store)) as writer:
         settings = writer.settle(lang, window, spacy)
-        if label and model_path:
-            model_for(model_path, settings)
+        if label and not model_for(model_path, settings) and progress:
+            note("Not labelling: the shipped model is for English. Phrases will come from counts.")
         shared = [] if any(source.is_piped for source in sources) else sources
         paths = [source.path for source in shared[:: 1 + len(shared) // _CHECKED_SOURCES]]
         size = sum(source.size for source in sources)

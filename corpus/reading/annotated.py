@@ -56,7 +56,7 @@ class AnnotatedSentence:
     # Zero-based; the root is its own head.
     heads: list[int] | None = None
     relations: list[str] | None = None
-    # A larger model's probabilities of tags and then of kinds, if the marks came from one.
+    # A larger model's tag and kind scores, (words, scores), if that is where the marks came from.
     teacher_scores: Floats | None = None
     judgements: Sequence[Judgement] = ()
     # How many times an epoch shows it, on average.
@@ -124,7 +124,11 @@ def _from_conllu(block: ConllSentence) -> AnnotatedSentence:
 def _kind_of(category: str) -> str:
     if category.lower() in KINDS:
         return category.lower()
-    return _VERBAL_CATEGORIES.get(category.upper().removeprefix("V.").split(".")[0], "fixed")
+    # PARSEME-FR wraps its categories: "_|MWE-LVC.full|_", or "PROPN|NE-PERS.final|_" for a name.
+    if "|NE-" in category:
+        return "name"
+    category = category.upper().rpartition("|MWE-")[2].partition("|")[0]
+    return _VERBAL_CATEGORIES.get(category.removeprefix("V.").split(".")[0], "fixed")
 
 
 def _expressions(groups: dict[str, list[int]], kinds: dict[str, str]) -> list[Expression]:

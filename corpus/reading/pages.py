@@ -27,7 +27,7 @@ _HTML = Vocabulary(
     spaces="img input",
     preformatted="pre textarea",
 )
-_FRONT_MATTER = re.compile(r"---\r?\n((?:[\w \t#-].*\n){1,200}?)(?:---|\.\.\.)\r?\n")
+_FRONT_MATTER = re.compile(r"---[ \t]*\n((?:[\w \t#-].*\n){1,200}?)(?:---|\.\.\.)[ \t]*\n")
 # XHTML may write these so, and HTML would then take the rest of the page for their content.
 _EMPTY = re.compile(r"<(?:script|style|title|textarea|iframe)\b[^<>]*?/>")
 
@@ -50,9 +50,10 @@ def read_html(source: Source, options: ReadOptions) -> Iterator[Record]:
 def read_markdown(source: Source, options: ReadOptions) -> Iterator[Record]:
     from markdown_it import MarkdownIt
 
-    text, fields = read_text(source.file, options.encoding), {}
+    text, fields = re.sub(r"\r\n?", "\n", read_text(source.file, options.encoding)), {}
     if front := _FRONT_MATTER.match(text):
-        fields = dict(re.findall(r"""^([\w-]+):[ "']*(.*?)["']?\r?$""", front[1], re.MULTILINE))
+        pairs = re.findall(r"^([\w-]+):(.*)", front[1], re.MULTILINE)
+        fields = {name: value.strip(" \t\"'") for name, value in pairs}
         text = text[front.end() :] if fields else text
     # An indented paragraph is more often prose than code.
     parser = MarkdownIt().enable(["table", "strikethrough"]).disable("code")

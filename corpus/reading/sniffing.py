@@ -108,7 +108,11 @@ def sniff(head: bytes) -> str:
     closed = {name for slash, name, _ in tags if slash}
     if not tags or not (tags[0][1] in closed or len(closed) > 2 or text.startswith("<!")):
         return "text"
-    if not (TAG.match(text) or text.startswith("<!")):
+    # Prose may begin with a tag that it quotes, but then goes on outside it.
+    is_enclosed = (
+        len(closed) > 1 or len(tags) > 2 or len(head) >= HEAD_SIZE or text.rstrip()[-1] == ">"
+    )
+    if not ((TAG.match(text) and is_enclosed) or text.startswith("<!")):
         return "text"
     is_html = closed and "<!DOCTYPE" not in text and all(_HTML.match(f"</{n}>") for n in closed)
     return "html" if is_html else "xml"

@@ -68,14 +68,6 @@ def marginals(tag_scores: Floats, sentence_offsets: Ints) -> Floats:
     return _marginals(_potentials(tag_scores), _FOLLOWS, sentence_offsets)
 
 
-def probabilities(tag_scores: Floats, kind_scores: Floats, sentence_offsets: Ints) -> Floats:
-    """For each token, that of each tag, and then that of being in an expression of each kind."""
-    tags = marginals(tag_scores, sentence_offsets)
-    kinds = np.exp(kind_scores - kind_scores.max(axis=1, keepdims=True))
-    kinds *= ((1 - tags[:, OUTSIDE] - tags[:, GAP]) / kinds.sum(axis=1))[:, None]
-    return np.hstack([tags, kinds], dtype=np.float32)
-
-
 def _potentials(tag_scores: Floats) -> Floats:
     # A floor keeps some valid sequence possible, however sure the network is of an invalid one.
     relative = tag_scores.astype(np.float64) - tag_scores.max(axis=1, keepdims=True)

@@ -13,7 +13,6 @@ from setphrase.corpus.store.snapshot import Snapshot
 from setphrase.corpus.syntax import POS_TAGS, RELATIONS
 from setphrase.corpus.tokens.batch import Tokens
 from setphrase.corpus.tokens.tokeniser import tokenise
-from setphrase.models.identifier.decoder import probabilities
 from setphrase.models.identifier.inference import MAX_SENTENCE_TOKENS, candidate_scores
 from setphrase.pipeline.labeller import Labeller
 
@@ -95,7 +94,7 @@ def rehearsal(labeller: Labeller, sentences: list[list[str]]) -> list[AnnotatedS
             members = tuple(places_of(int(start - offsets[owner]), int(bits)))
             judgements[owner].append(Judgement(members, score, phrasicon.citations[entry]))
     has_parser = labeller.model.training["architecture"].get("relations")
-    scores = probabilities(outputs.tag_scores, outputs.kind_scores, offsets)
+    scores = np.hstack([outputs.tag_scores, outputs.kind_scores])
     return [
         AnnotatedSentence(
             words,

@@ -47,6 +47,21 @@ def test_a_scan_is_the_same_without_numba(tmp_path):
     assert result.stdout.strip() == repr([getattr(store, name)().to_pylist() for name in LISTS])
 
 
+def test_each_sentence_is_labelled_the_same_without_numba(labeller):
+    """Alone, many leave a kernel with nothing to find."""
+    texts = [*AWKWARD, ".", "Blue.", "She moved to New York and bought blue after seven today."]
+    for path in sorted(ROOT.glob("examples/**/*.txt")):
+        texts += path.read_text().split(". ")
+    script = f"""
+import setphrase
+from setphrase.core.compiled import Allowance
+Allowance.characters = 10**6
+print(list(map(setphrase.label, {texts})))
+"""
+    result = subprocess.run([sys.executable, "-"], input=script, capture_output=True, text=True)
+    assert result.stdout.strip() == str(list(map(labeller.label, texts))), result.stderr
+
+
 def test_a_sentence_is_labelled_without_numba(labeller):
     environment = {k: v for k, v in os.environ.items() if k != "SETPHRASE_ALWAYS_COMPILE"}
     result = run("label", "--text", AWKWARD[1], env=environment | {"PYTHONPROFILEIMPORTTIME": "1"})

@@ -43,6 +43,12 @@ def test_every_format_gives_the_plain_text(name):
         assert sentences(read(f"{name}.gz", gzip.compress(FILES[name]))) == expected
 
 
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r", "  \n"])
+def test_markdown_front_matter_is_metadata(end):
+    [document] = read("a.md", end.join(["---", 'level: "B2"', "---", "They gave up.", ""]))
+    assert (document.text.strip(), document.metadata) == ("They gave up.", {"level": "B2"})
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -269,6 +269,20 @@ def test_a_multiword_token_stays_as_it_was_written(file):
     assert tokenise(documents, "en").sentences() == [["vit", "au", "bord"]]
 
 
+@pytest.mark.parametrize(
+    ("category", "kind"),
+    [
+        ("_|MWE-LVC.full|_", "light-verb"),
+        ("_|MWE-VID|_", "verbal-idiom"),
+        ("ADV|MWE|IRREG", "fixed"),
+        ("PROPN|NE-PERS.final|_", "name"),
+    ],
+)
+def test_the_categories_of_parseme_fr_give_kinds(file, tmp_path, category, kind):
+    name = file("a.cupt", f"# global.columns = PARSEME:MWE FORM\n1:{category}\ta\n1\tb\n")
+    assert read_annotated(tmp_path / name)[0].expressions == [((0, 1), kind)]
+
+
 def test_conllu_plus_names_its_columns(file, tmp_path):
     rows = "1:VID gave\n1 up\n2:NotMWE the\n2 plan\n".replace(" ", "\t")
     name = file("a.conllup", f"# global.columns = PARSEME:MWE FORM\n{rows}\n{rows}")

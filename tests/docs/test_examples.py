@@ -29,6 +29,10 @@ def test_examples_run(page, tmp_path, monkeypatch, capsys):
             assert "print" not in block or capsys.readouterr().out
             continue
         for line in block.splitlines():
+            if echo := re.fullmatch(r'echo "(.*)" >>? (\S+)', line):
+                with (tmp_path / echo[2]).open("a") as file:
+                    print(echo[1], file=file)
+                continue
             piped, _, command = line.rpartition(" | ")
             arguments = shlex.split(command)[1:]
             stdin = " ".join(shlex.split(piped)[1:])

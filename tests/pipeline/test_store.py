@@ -20,7 +20,7 @@ from setphrase.corpus.documents import BadRecord
 from setphrase.corpus.reading.formats import read_source
 from setphrase.corpus.store.manifest import MANIFEST_NAME, Manifest
 from setphrase.corpus.store.writer import writing
-from setphrase.pipeline import intake
+from setphrase.pipeline import local_reading
 
 DOCUMENTS = oracle.random_documents(0, 90)
 # Dies by SIGKILL just before its nth rename or deletion of a file.
@@ -170,7 +170,7 @@ def test_a_file_that_broke_off_is_finished_later(tmp_path, corpus, monkeypatch):
         yield BadRecord(source.name, None, "can't be read: Input/output error")
 
     with monkeypatch.context() as patch:
-        patch.setattr(intake, "read_source", failing)
+        patch.setattr(local_reading, "read_source", failing)
         assert setphrase.scan(corpus, tmp_path / "store", label=False).documents == 10
     assert setphrase.scan(corpus, tmp_path / "store", label=False).added_documents == 80
     assert assert_whole(tmp_path / "store", DOCUMENTS) == DOCUMENTS

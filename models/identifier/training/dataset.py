@@ -35,8 +35,6 @@ UNKNOWN = -100
 _REPEATS_AMONG_TAUGHT = 2
 # Channels of the gazetteer; the first is the phrase list.
 _ANNOTATED, _TAUGHT = 1, 2
-# In millions of words, most of what a teacher marks it marks once.
-_LEAST_TAUGHT = 2
 
 
 class Examples(NamedTuple):
@@ -119,10 +117,7 @@ def prepare(
     annotated = [s for s in sentences if s.teacher_scores is None and s.coverage != "none"]
     unmarked = [s for s in sentences if s.teacher_scores is None and s.coverage == "none"]
     listed = phrase_words(resources.phrases, resources.language)
-    by_people, by_teacher = (
-        Attestations(annotated, lemmas),
-        Attestations(taught, lemmas, _LEAST_TAUGHT),
-    )
+    by_people, by_teacher = Attestations(annotated, lemmas), Attestations(taught, lemmas)
     channels = [listed_channel(listed, lemmas), by_people.channel(), by_teacher.channel()]
     # A listed plural such as "public relations" is no inflection. Other evidence takes much text.
     plurals = [words for words in listed if words[-1] in lemmas.nouns]

@@ -51,11 +51,8 @@ def join_channels(channels: Sequence[Channel]) -> Gazetteer:
 class Attestations:
     """How often each marked phrase is marked where its words occur, in each tenth of the text."""
 
-    def __init__(
-        self, sentences: Sequence[AnnotatedSentence], lemmas: Lemmas, least: int = 1
-    ) -> None:
-        """least: a phrase that is marked less often is left out."""
-        self._lemmas, self._least = lemmas, least
+    def __init__(self, sentences: Sequence[AnnotatedSentence], lemmas: Lemmas) -> None:
+        self._lemmas = lemmas
         self._tokens = tokens = Tokens.from_words([sentence.words for sentence in sentences])
         self._folds = np.arange(len(sentences)) * _FOLDS // max(1, len(sentences))
         words = tokens.folded
@@ -92,7 +89,7 @@ class Attestations:
     def channel(self, without_fold: int | None = None) -> Channel:
         folds = np.arange(_FOLDS) != without_fold
         marked, unmarked = self._marked[:, folds].sum(1), self._unmarked[:, folds].sum(1)
-        weights = ((marked >= self._least) * marked / (marked + unmarked + 1)).tolist()
+        weights = (marked / (marked + unmarked + 1)).tolist()
         return {
             entry.stems: (weight, entry.may_have_gap)
             for entry, weight in zip(self._entries, weights, strict=True)

@@ -15,7 +15,8 @@ from setphrase.models.identifier.scorer_inputs import ASSOCIATION, FACTS, GROUPS
 from setphrase.models.identifier.tags import TAGS
 
 WORD_DIMENSIONS = 96
-_POS_DIMENSIONS, _ARC_DIMENSIONS = 16, 32
+_POS_DIMENSIONS, _WORD_UNITS, _POS_UNITS = 16, 112, 24
+_NODE_DIMENSIONS, _GRAPH_DIMENSIONS, _ARC_DIMENSIONS = 128, 48, 32
 _RELATION_DIMENSIONS, _SCORER_UNITS = 64, 96
 # Most entries are met only a few times in training, so their vectors must move quickly.
 _ENTRY_SCALE, _ENTRY_DROPOUT = 3.0, 0.2
@@ -36,11 +37,6 @@ class Architecture:
     # Whether it labels its dependencies, and the size of the phrasicon whose candidates it judges.
     relations: bool = False
     entries: int = 0
-    # Of each direction of the two Bi-LSTMs, of a word's node, and of a graph layer's output.
-    word_units: int = 112
-    pos_units: int = 24
-    node_dimensions: int = 128
-    graph_dimensions: int = 48
 
 
 class Scores(NamedTuple):
@@ -77,9 +73,9 @@ class HeadScorer(nn.Module):
 class RelationScorer(nn.Module):
     """Labels each word's arc, from its own state and the expected state of its head."""
 
-    def __init__(self, inputs: int) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.roles = nn.Linear(inputs, 2 * _RELATION_DIMENSIONS)
+        self.roles = nn.Linear(_NODE_DIMENSIONS, 2 * _RELATION_DIMENSIONS)
         self.output = nn.Linear(_RELATION_DIMENSIONS, len(RELATIONS))
 
     def forward(self, nodes: Tensor, arcs: Tensor) -> Tensor:
@@ -129,9 +125,9 @@ class CandidateScorer(nn.Module):
 class GraphLayer(nn.Module):
     """X' = σ(D̃^-½ Ã D̃^-½ X W), where Ã = A + Aᵀ + I (the paper's equation 15)."""
 
-    def __init__(self, inputs: int, outputs: int) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.convolution = DenseGCNConv(inputs, outputs)
+        self.convolution = DenseGCNConv(_NODE_DIMENSIONS, _GRAPH_DIMENSIONS)
 
     def forward(self, nodes: Tensor, arcs: Tensor, distances: Tensor) -> Tensor:
         adjacency = torch.where(distances == 0, 1.0, arcs + arcs.transpose(1, 2))
@@ -142,37 +138,33 @@ class Identifier(nn.Module):
     def __init__(self, architecture: Architecture) -> None:
         super().__init__()
         self.architecture = architecture
-        word_units, pos_units = architecture.word_units, architecture.pos_units
-        width, graph_width = architecture.node_dimensions, architecture.graph_dimensions
         self.words = nn.Embedding(architecture.words, WORD_DIMENSIONS)
         self.spellings = nn.Embedding(SPELLING_BUCKETS, WORD_DIMENSIONS)
         nn.init.normal_(self.spellings.weight, std=0.02)
         self.matches = nn.Linear(architecture.match_features, WORD_DIMENSIONS, bias=False)
         self.pos_embedding = nn.Linear(len(POS_TAGS), _POS_DIMENSIONS, bias=False)
-        self.word_lstm = _bilstm(WORD_DIMENSIONS, word_units)
-        fused = 2 * (word_units + pos_units)
+        self.word_lstm = _bilstm(WORD_DIMENSIONS, _WORD_UNITS)
+        fused = 2 * (_WORD_UNITS + _POS_UNITS)
         if architecture.late_fusion:
-            self.pos_lstm = _bilstm(_POS_DIMENSIONS, pos_units)
+            self.pos_lstm = _bilstm(_POS_DIMENSIONS, _POS_UNITS)
         else:
             self.fused_lstm = _bilstm(WORD_DIMENSIONS + _POS_DIMENSIONS, fused // 2)
-        self.nodes = nn.Linear(fused + architecture.match_features, width)
+        self.nodes = nn.Linear(fused + architecture.match_features, _NODE_DIMENSIONS)
         if not architecture.given_syntax:
-            self.pos_scorer = nn.Linear(2 * word_units, len(POS_TAGS))
-            self.head_scorer = HeadScorer(width)
-        self.mi_layer = GraphLayer(width, graph_width) if architecture.mi_graph else None
-        self.dependency_layer = (
-            GraphLayer(width, graph_width) if architecture.dependency_graph else None
-        )
+            self.pos_scorer = nn.Linear(2 * _WORD_UNITS, len(POS_TAGS))
+            self.head_scorer = HeadScorer(_NODE_DIMENSIONS)
+        self.mi_layer = GraphLayer() if architecture.mi_graph else None
+        self.dependency_layer = GraphLayer() if architecture.dependency_graph else None
         graphs = architecture.mi_graph + architecture.dependency_graph
         self.output = nn.Sequential(
-            nn.Linear(width + graphs * graph_width, width),
+            nn.Linear(_NODE_DIMENSIONS + graphs * _GRAPH_DIMENSIONS, _NODE_DIMENSIONS),
             nn.ReLU(),
-            nn.Linear(width, len(TAGS) + len(TRAINED_KINDS)),
+            nn.Linear(_NODE_DIMENSIONS, len(TAGS) + len(TRAINED_KINDS)),
         )
 
-        self.relation_scorer = RelationScorer(width) if architecture.relations else None
+        self.relation_scorer = RelationScorer() if architecture.relations else None
         if architecture.entries:
-            self.token_states = nn.Linear(width, TOKEN_DIMENSIONS)
+            self.token_states = nn.Linear(_NODE_DIMENSIONS, TOKEN_DIMENSIONS)
             # A word's weight in its sentence, and its share of the topic.
             self.topics = nn.Linear(WORD_DIMENSIONS, 1 + STATE_DIMENSIONS - TOKEN_DIMENSIONS)
             self.candidate_scorer = CandidateScorer(architecture)

@@ -35,21 +35,11 @@ class Plan:
     epochs: int
     learning_rate: float
     seed: int = 0
-    # The most in a step, on all workers together.
-    batch_tokens: int = 2000
-    # The epoch that scores best on the dev set, and not the last.
-    keeps_best: bool = True
     phrasicon: Phrasicon | None = None
 
     def fingerprint(self) -> str:
         """Equal only if one plan's checkpoints suit the other."""
-        settings = (
-            self.architecture,
-            self.epochs,
-            self.learning_rate,
-            self.seed,
-            self.batch_tokens,
-        )
+        settings = (self.architecture, self.epochs, self.learning_rate, self.seed)
         digest = hashlib.sha256(repr(settings).encode())
         features, targets, *others = self.examples
         dev = self.dev.inputs.features if self.dev else ()

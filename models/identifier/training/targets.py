@@ -20,7 +20,7 @@ _KIND_WEIGHT = 0.5
 class ExpressionTargets(NamedTuple):
     """A row for each token."""
 
-    # A teacher's probabilities, or 0 for the tags that agree with the annotation.
+    # A teacher's tag scores, or 0 for the tags that agree with the annotation.
     guide: Floats
     is_taught: Bools
     # The probability of being in an expression of each kind.
@@ -40,12 +40,14 @@ def expression_targets(
         else _taught(sentence.teacher_scores)
         for sentence in sentences
     ]
-    guide, is_taught, kinds = map(np.concatenate, zip(*parts, strict=True))
-    return ExpressionTargets(guide.astype(np.float32), is_taught, kinds.astype(np.float32))
+    return ExpressionTargets(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _taught(probabilities: Floats) -> ExpressionTargets:
-    guide, kinds = probabilities[:, : len(tags.TAGS)], probabilities[:, len(tags.TAGS) :]
+def _taught(scores: Floats) -> ExpressionTargets:
+    guide, kinds = np.split(scores.astype(np.float32), [len(tags.TAGS)], axis=1)
+    outside = marginals(guide, np.array([0, len(guide)]))[:, [tags.OUTSIDE, tags.GAP]].sum(axis=1)
+    kinds = np.exp(kinds - kinds.max(axis=1, keepdims=True))
+    kinds *= ((1 - outside) / kinds.sum(axis=1))[:, None]
     return ExpressionTargets(guide, np.ones(len(guide), bool), kinds)
 
 
@@ -83,8 +85,7 @@ def expression_loss(
     the tag sequences that agree with the annotation. Scores are (tokens, tags or kinds).
     """
     scores = tag_scores.detach().float().cpu().numpy()
-    agreeing = marginals(targets.guide + scores, sentence_offsets)
-    wanted = np.where(targets.is_taught[:, None], targets.guide, agreeing)
+    wanted = marginals(targets.guide + scores * ~targets.is_taught[:, None], sentence_offsets)
     gradient = torch.from_numpy(marginals(scores, sentence_offsets) - wanted).to(tag_scores)
     kinds = torch.from_numpy(targets.kinds).to(kind_scores)
     return (gradient * tag_scores).sum() - _KIND_WEIGHT * (kinds * kind_scores.log_softmax(1)).sum()

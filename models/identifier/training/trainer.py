@@ -36,7 +36,7 @@ STATE_FILE = "state.pt"
 _POS_WEIGHT, _HEAD_WEIGHT, _RELATION_WEIGHT, _CANDIDATE_WEIGHT = 0.4, 0.5, 0.3, 1.0
 _WARM_UP = 0.03
 # An epoch has about this many steps at least, within the bounds on a step's tokens.
-_STEPS, _FEWEST_TOKENS = 600, 200
+_STEPS, _FEWEST_TOKENS, _MOST_TOKENS = 600, 200, 2000
 
 
 class Trainer:
@@ -62,10 +62,7 @@ class Trainer:
         random = np.random.default_rng([self.plan.seed, self.epoch])
         repeats = (self.plan.examples.repeats + random.random(len(offsets) - 1)).astype(int)
         order = random.permutation(np.repeat(np.arange(len(repeats)), repeats))
-        size = (
-            int(np.clip(offsets[-1] // _STEPS, _FEWEST_TOKENS, self.plan.batch_tokens)) // shards
-            + 1
-        )
+        size = int(np.clip(offsets[-1] // _STEPS, _FEWEST_TOKENS, _MOST_TOKENS)) // shards + 1
         batches = list(equal_length_batches(offsets[order], np.diff(offsets)[order], size))
         # Every worker must take the same number of steps, so the last step wraps around.
         steps = np.resize(random.permutation(len(batches)), -(-len(batches) // shards) * shards)
@@ -122,8 +119,7 @@ class Trainer:
             self.optimiser.step()
         self.epoch += 1
         metrics = {"epoch": self.epoch, **self._dev_scores()}
-        is_best = metrics.get("exact_f1", 0) >= self.best["metrics"].get("exact_f1", 0)
-        if is_best or not self.plan.keeps_best:
+        if metrics.get("exact_f1", 0) >= self.best["metrics"].get("exact_f1", 0):
             weights = {name: w.cpu().clone() for name, w in self.identifier.state_dict().items()}
             self.best |= {"metrics": metrics, "weights": weights}
         self.best["history"].append(metrics)
