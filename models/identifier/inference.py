@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from setphrase.core.arrays import Bools, Floats, Ints
-from setphrase.corpus.kinds import KINDS, TRAINED_KINDS
+from setphrase.corpus.kinds import TRAINED_KINDS
 from setphrase.corpus.matching.matcher import Candidates
 from setphrase.corpus.tokens.batch import Tokens
 from setphrase.corpus.tokens.flags import WORD
@@ -23,8 +23,6 @@ MAX_SENTENCE_TOKENS = 150
 _BATCH_TOKENS = 1024
 # Training shows the scorer few literal uses, so its odds are scaled. Chosen on MAGPIE's dev set.
 _ODDS = 0.37
-# Most collocations that only the tagger finds are wrong, so theirs are too. Chosen on dev sets.
-_COLLOCATION_ODDS = 0.1
 # Of a token's state for the candidate scorer: its own, then its sentence's.
 TOKEN_DIMENSIONS, STATE_DIMENSIONS = 48, 80
 
@@ -101,11 +99,6 @@ def run_network(network: Network, features: Features, sentence_offsets: Ints) ->
     return outputs
 
 
-def _with_odds(probabilities: Floats, factors: Any) -> Floats:
-    scaled: Floats = factors * probabilities / (factors * probabilities + 1 - probabilities)
-    return scaled
-
-
 def candidate_scores(
     scorer: Network, phrasicon: Phrasicon, inputs: Inputs, outputs: Outputs
 ) -> Floats:
@@ -115,7 +108,7 @@ def candidate_scores(
         return np.empty(0, np.float32)
     own = scorer_inputs(candidates, phrasicon.facts, outputs.heads, features.associations, offsets)
     scores: Floats = scorer({"states": outputs.states, **own._asdict()})[0]
-    scores = _with_odds(scores, _ODDS)
+    scores = _ODDS * scores / (_ODDS * scores + 1 - scores)
     # A sentence that is only a written entry and a mark gives no context, so its prior stands.
     ends = np.searchsorted(offsets, candidates.starts, "right")
     sizes = np.bitwise_count(candidates.member_bits)
@@ -136,8 +129,6 @@ def find_expressions(
     if not (scorer and phrasicon and inputs.candidates):
         return found
     scores = candidate_scores(scorer, phrasicon, inputs, outputs)
-    odds = np.where(found.kinds == KINDS.index("collocation"), _COLLOCATION_ODDS, 1)
-    found = found._replace(scores=_with_odds(found.scores, odds))
     kinds = phrasicon.kinds[inputs.candidates.entries]
     return select(found, inputs.candidates, kinds, scores, inputs.is_variable, least)
 
