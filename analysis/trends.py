@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from setphrase.analysis.corpus import Corpus, Part
 from setphrase.analysis.subcorpus import Subcorpus
 from setphrase.analysis.uses import Spellings, Uses, find_uses, lines_at, spread_of
-from setphrase.core.arrays import Bools, Ints
+from setphrase.core.arrays import Bools, Ints, lengths_of
 from setphrase.core.errors import SetphraseError
 from setphrase.corpus.store.manifest import MAX_PHRASE_WORDS
 from setphrase.corpus.store.snapshot import Snapshot
@@ -162,10 +162,12 @@ def find_trends(
     for part, own, *both in zip(corpus.parts, times, now.uses, before.uses, strict=True):
         for uses in both:
             np.minimum.at(first_seen, uses.rows, own[uses.documents].view(np.int64))
-        for row in np.flatnonzero(is_trend):
-            some = np.flatnonzero(both[0].rows == row)[: _EXAMPLES - len(examples[row])]
-            lines = lines_at(part, both[0].where(some), _CONTEXT)
-            examples[row] += ["".join(line).strip() for line in lines]
+        recent = both[0].where(np.argsort(both[0].rows, kind="stable"))
+        ranks = np.arange(len(recent.rows)) - np.searchsorted(recent.rows, recent.rows)
+        wanted = is_trend * (_EXAMPLES - lengths_of(examples))
+        shown = recent.where(ranks < wanted[recent.rows])
+        for row, line in zip(shown.rows.tolist(), lines_at(part, shown, _CONTEXT), strict=True):
+            examples[row].append("".join(line).strip())
     columns = [
         *([row[name] for row in rows] for name in ("phrase", "kind")),
         np.where(before.counts, "rising", "new"),

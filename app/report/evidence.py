@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from setphrase.analysis.bins import Bins, places_in
-from setphrase.analysis.corpus import Corpus
+from setphrase.analysis.corpus import Corpus, Part
 from setphrase.analysis.distribution import spread_over
 from setphrase.analysis.uses import Spellings, Uses, find_uses, lines_at, splits_a_word
 from setphrase.core.arrays import Ints
@@ -29,12 +29,19 @@ def evidence_for(
     """by_row: each phrase's spellings. lines: about how many they share."""
     if not by_row:
         return []
-    spellings = Spellings(by_row)
-    found = corpus.each(lambda part: find_uses(part, spellings))
-    if whole_words:
-        pairs = zip(corpus.parts, found, strict=True)
-        found = [uses.where(~splits_a_word(part.index, uses)) for part, uses in pairs]
-    chosen = _sample(corpus, found, np.array(counts), _shares(np.array(counts), lines))
+    spellings, per_row = Spellings(by_row), _shares(np.array(counts), lines)
+    # Keeping only the uses that have a chance of being drawn saves time and memory.
+    limits = (4 * per_row + 30) / np.maximum(counts, 1) * 2.0**64
+
+    def search(part: Part) -> tuple[Uses, Uses, Ints]:
+        uses = find_uses(part, spellings)
+        uses = uses.where(~splits_a_word(part.index, uses)) if whole_words else uses
+        keys = part.index.random_keys(uses.firsts, uses.documents)
+        drawn = uses.where(is_low := keys <= limits[uses.rows])
+        return uses if bins else drawn, drawn, keys[is_low]
+
+    found, drawn, keys = map(list, zip(*corpus.each(search), strict=True))
+    chosen = _sample(drawn, keys, per_row)
     spreads = [_sparse(*spread_over(corpus, own, found, spellings.size)) for own in bins]
     return [
         {"lines": own, "spreads": spread}
@@ -59,15 +66,8 @@ def _sparse(counts: Ints, documents: Ints) -> list[list[int]]:
     return [flat[start:end] for start, end in pairwise(bounds)]
 
 
-def _sample(corpus: Corpus, found: list[Uses], counts: Ints, per_row: Ints) -> list[Uses]:
+def _sample(drawn: list[Uses], keys: list[Ints], per_row: Ints) -> list[Uses]:
     """Of each row, the uses with the lowest random keys."""
-    # Sorting only those that have a chance is much quicker.
-    limits = (4 * per_row + 30) / np.maximum(counts, 1) * 2.0**64
-    drawn, keys = [], []
-    for part, uses in zip(corpus.parts, found, strict=True):
-        own = part.index.random_keys(uses.firsts, uses.documents)
-        drawn.append(uses.where(is_low := own <= limits[uses.rows]))
-        keys.append(own[is_low])
     rows = np.concatenate([uses.rows for uses in drawn])
     order = np.lexsort((np.concatenate(keys), rows))
     ranks = np.empty(len(rows), np.int64)

@@ -15,7 +15,7 @@ from setphrase.analysis.corpus import Corpus
 from setphrase.analysis.embeddings.terms import default_min_count
 from setphrase.analysis.embeddings.views import convergence_table, map_table
 from setphrase.analysis.embeddings.word_map import map_of
-from setphrase.analysis.memory import CachedSnapshot
+from setphrase.analysis.memory import CachedSnapshot, Memory
 from setphrase.analysis.names import names_of, short_names
 from setphrase.analysis.overview import overview_of
 from setphrase.analysis.phrases.saved import inventory_of
@@ -30,7 +30,7 @@ from setphrase.report.page import kinds_for, render_page
 
 _ROWS, _BUNDLES, _POINTS, _DOCUMENTS = 20_000, 1000, 10_000, 20_000
 _PHRASE_LINES, _BUNDLE_LINES, _POINT_LINES = 60_000, 5000, 30_000
-_CHARACTERS = 8_000_000
+_CHARACTERS, _CACHED_BYTES = 8_000_000, 2**28
 _FIELDS, _FIELD_VALUES, _VARIANTS = 8, 200, 12
 # A larger store gets no trends or profiles, and a convergence plot only if it keeps particles.
 _QUICK_WORDS = 3_000_000
@@ -41,7 +41,8 @@ _PHRASE_COLUMNS = (
 
 
 def render_report(snapshot: Snapshot, title: str, decisions: Sequence[ListedPhrase]) -> str:
-    corpus = Corpus(snapshot := CachedSnapshot(snapshot.path, snapshot.manifest))
+    snapshot = CachedSnapshot(snapshot.path, snapshot.manifest, memory=Memory(_CACHED_BYTES))
+    corpus = Corpus(snapshot)
     status, is_quick = overview_of(corpus), corpus.words <= _QUICK_WORDS
     fields = [f for f in status["fields"] if 1 < f["size"] <= _FIELD_VALUES][:_FIELDS]
     bins = {"position": bins_of(corpus, "position")}

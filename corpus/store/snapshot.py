@@ -27,7 +27,7 @@ from setphrase.corpus.store.schemas import SCHEMAS, Stretch, documents_of, stret
 
 Result = TypeVar("Result")
 # A larger store's positions are decoded into temporary files.
-_WORDS_IN_MEMORY = 100_000_000
+_WORDS_IN_MEMORY = 40_000_000
 
 
 class DamagedStoreError(SetphraseError):

@@ -3,7 +3,7 @@
 docs/embeddings.md gives the departures from their method, which matter on small corpora.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any, NamedTuple
@@ -13,7 +13,8 @@ import numpy as np
 from setphrase.core.arrays import Floats, Ints, offsets_of
 from setphrase.core.compiled import approximate_kernel, prefetch
 from setphrase.core.executor import ThreadExecutor, usable_cores
-from setphrase.models.embeddings.cells import PARTITIONS, Cells, sum_cells
+from setphrase.core.spool import Spool
+from setphrase.models.embeddings.cells import BYTES_IN_MEMORY, PARTITIONS, Cells, sum_cells
 
 PASSES = 12
 _X_MAX, _ALPHA, _LEARNING_RATE = 3.0, 0.75, 0.1
@@ -25,7 +26,7 @@ _RANDOM_CELLS, _RANDOM_WEIGHT = 0.5, 0.5
 _FEWEST_STEPS, _MOST_PASSES = 5_000_000, 200
 # Its multiples are spread evenly, so each pass samples other cells.
 _GOLDEN_RATIO = 1.618034
-_AHEAD, _FLOATS_A_LINE = 3, 16
+_AHEAD, _FLOATS_A_LINE, _BYTES_A_CELL = 3, 16, 16
 
 
 def random_rows(words: int, dimensions: int, seed: int = 0) -> Floats:
@@ -52,13 +53,16 @@ def vectors_in(rows: Floats) -> Floats:
 class _Block(NamedTuple):
     """Two words, what their product should be, and how much that matters."""
 
-    lower: Ints
-    upper: Ints
-    targets: Floats
-    importances: Floats
+    lower: Callable[[], Ints]
+    upper: Callable[[], Ints]
+    targets: Callable[[], Floats]
+    importances: Callable[[], Floats]
+
+    def read(self) -> tuple[Ints, Ints, Floats, Floats]:
+        return self.lower(), self.upper(), self.targets(), self.importances()
 
 
-def _blocks(size: int, parts: list[Cells]) -> list[list[_Block]]:
+def _blocks(size: int, parts: list[Cells], spool: Spool) -> list[list[_Block]]:
     """By the partition of each of the two words, and shuffled. It empties `parts`."""
     margins = 1e-3 + sum(np.bincount(own, part.weights, size) for part in parts for own in part[:2])
     biases = np.log(margins / np.sum(margins) ** 0.5).astype(np.float32)
@@ -83,9 +87,10 @@ def _blocks(size: int, parts: list[Cells]) -> list[list[_Block]]:
         owners = (columns[1] % PARTITIONS).astype(np.uint8)
         cuts = offsets_of(np.bincount(owners, minlength=PARTITIONS))[1:-1]
         orders = map(random.permutation, np.split(owners.argsort(kind="stable"), cuts))
-        return [_Block(*(column[order] for column in columns)) for order in orders]
+        return [_Block(*(spool.put(column[order]) for column in columns)) for order in orders]
 
-    return ThreadExecutor(2).map(row_of, range(PARTITIONS))
+    threads = 2 if cells * _BYTES_A_CELL < BYTES_IN_MEMORY else 1
+    return ThreadExecutor(threads).map(row_of, range(PARTITIONS))
 
 
 def fit_glove(rows: Floats, pairs: Iterable[Cells], share: float = 1) -> None:
@@ -94,19 +99,23 @@ def fit_glove(rows: Floats, pairs: Iterable[Cells], share: float = 1) -> None:
     The pairs are directed and X sums both directions. share: of the usual number of passes.
     """
     parts = sum_cells(own.undirected() for own in pairs)
-    if not any(len(part.weights) for part in parts):
-        return
-    blocks, random = _blocks(rows.shape[1], parts), np.random.default_rng(0)
-    steps = sum(float(block.importances.sum()) for row in blocks for block in row)
+    if any(len(part.weights) for part in parts):
+        with Spool(BYTES_IN_MEMORY) as spool:
+            _fit(rows, _blocks(rows.shape[1], parts, spool), share)
+
+
+def _fit(rows: Floats, blocks: list[list[_Block]], share: float) -> None:
+    random = np.random.default_rng(0)
+    steps = sum(float(block.importances().sum()) for row in blocks for block in row)
     passes = np.clip(_FEWEST_STEPS // steps, PASSES, _MOST_PASSES)
 
     def descend(turn: int, shift: int, partition: int) -> None:
         """In a pass, each cell is taken one way round, and in the next the other."""
         other, phase = (partition + shift) % PARTITIONS, np.float32(turn * _GOLDEN_RATIO % 1)
         forward, backward = blocks[partition][other], blocks[other][partition]
-        _descend(*forward, rows[0], rows[1], turn % 2, phase)
+        _descend(*forward.read(), rows[0], rows[1], turn % 2, phase)
         backward = backward._replace(lower=backward.upper, upper=backward.lower)
-        _descend(*backward, rows[0], rows[1], 1 - turn % 2, phase)
+        _descend(*backward.read(), rows[0], rows[1], 1 - turn % 2, phase)
 
     # Stratified SGD (Gemulla et al. 2011). Blocks of different partitions share no row, so threads
     # work on them at once, and the result doesn't depend on their number.
