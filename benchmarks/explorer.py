@@ -1,11 +1,10 @@
-"""Times clicks in Chromium, until the page has settled: python benchmarks/explorer.py STORE"""
+"""Times clicks in Chromium, until the page has settled: explorer.py STORE [STEP TO LEAVE OUT...]"""
 
 import shutil
 import statistics
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 from timing import SETPHRASE
@@ -33,9 +32,8 @@ STEPS = {
 }
 
 
-def main(store: str) -> None:
+def main(store: str, *left_out: str) -> None:
     command = [*SETPHRASE, "explore", store, "--no-browser", "--port", "0"]
-    is_labelled = any(Path(store).glob("spans/*"))
     with (
         subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server,
         sync_playwright() as playwright,
@@ -46,7 +44,7 @@ def main(store: str) -> None:
             page.set_default_timeout(600_000)
             print("| click | median, ms | slowest | opening its view, s |\n" + "| --- " * 4 + "|")
             for name, (view, selector, times) in STEPS.items():
-                if view.startswith("sketch") and not is_labelled:
+                if name in left_out:
                     continue
                 start = time.perf_counter()
                 page.goto(f"{url}#/{view}")

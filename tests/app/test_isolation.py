@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from documents import PARAGRAPHS, files_of
 from files import ROOT, json_lines
 
 import setphrase
@@ -27,6 +28,9 @@ setphrase scan examples -o store --workers 2
 setphrase phrases store
 setphrase kwic store 'of course'
 setphrase report store -o report.html
+setphrase scan formats -o formats.store --no-label --top 0
+setphrase label --lang es --lexicon frases.txt --text 'Lo llevaron a cabo.'
+setphrase phrases store -o phrases.xlsx
 setphrase refresh store -o model
 wait
 """
@@ -54,6 +58,10 @@ def attempts_to_call_out(tmp_path, commands):
 
 def test_nothing_looks_up_a_name_or_calls_out(tmp_path):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
+    (tmp_path / "frases.txt").write_text("llevar a cabo")
+    (tmp_path / "formats").mkdir()
+    for name, content in files_of(PARAGRAPHS).items():
+        (tmp_path / "formats" / name).write_bytes(content)
     assert attempts_to_call_out(tmp_path, COMMANDS) == 0
     assert not [file for file in (tmp_path / "home").rglob("*") if file.is_file()]
     assert attempts_to_call_out(tmp_path, "getent hosts setphrase.invalid || true") > 0
